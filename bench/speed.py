@@ -8,10 +8,11 @@ import argparse
 import json
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -50,6 +51,8 @@ SCALED_REPORTS = (
     "diff program gmon.out --vs",
 )
 MOST_GROWTH = 15
+ROUNDS = 3
+SECONDS_PER_TURN = 1.5
 
 
 @dataclass
@@ -116,37 +119,60 @@ def prepare(work: Path, name: str) -> Path:
     return folder
 
 
-def command_line(program: Path, arguments: str, folder: Path) -> list[str]:
+@dataclass
+class Timing:
+    """The runs of one command."""
+
+    command: list[str]
+    folder: Path
+    times: list[float] = field(default_factory=list)
+    megabytes: float = 0
+    runs_per_turn: int = 1
+
+    @property
+    def seconds(self) -> float:
+        """The median wall time."""
+        return statistics.median(self.times)
+
+    def warm_up(self) -> None:
+        """Run it once, for its peak memory and for how many runs fit in a turn."""
+        result = subprocess.run(
+            ["time", "-f", "%e %M", *self.command],
+            cwd=self.folder,
+            check=True,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        seconds, kilobytes = map(float, result.stderr.split()[-2:])
+        self.megabytes = kilobytes * 1024 / 1e6
+        self.runs_per_turn = max(1, int(SECONDS_PER_TURN / max(seconds, 0.005)))
+
+    def take_turn(self) -> None:
+        """Add some runs under hyperfine."""
+        options = ["-N", f"--runs={self.runs_per_turn}", "--export-json=times.json"]
+        run("hyperfine", *options, shlex.join(self.command), folder=self.folder)
+        self.times += json.loads((self.folder / "times.json").read_text())["results"][0]["times"]
+
+    def __str__(self) -> str:
+        return f"{shown(self.seconds)}, {self.megabytes:.0f} MB"
+
+
+def timing_of(program: Path, arguments: str, folder: Path) -> Timing:
     """Expand the arguments' wildcards, since no shell runs between hyperfine and the program."""
     words = [str(program)]
     for word in arguments.split():
         words += sorted(path.name for path in folder.glob(word)) if "*" in word else [word]
-    return words
+    return Timing(words, folder)
 
 
-def first_run(command: list[str], folder: Path) -> tuple[float, float]:
-    """Return the seconds and the peak megabytes of one run, which also warms the caches."""
-    result = subprocess.run(
-        ["time", "-f", "%e %M", *command],
-        cwd=folder,
-        check=True,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-    seconds, kilobytes = result.stderr.split()[-2:]
-    return float(seconds), int(kilobytes) * 1024 / 1e6
-
-
-def measure(command: list[str], folder: Path, budget: float) -> tuple[float, float]:
-    """Return the median wall time of as many runs as fit the budget, and the peak megabytes."""
-    seconds, megabytes = first_run(command, folder)
-    if seconds > budget:
-        return seconds, megabytes
-    runs = max(3, min(500, int(budget / max(seconds, 0.002))))
-    options = ["-N", f"--runs={runs}", "--export-json=times.json"]
-    run("hyperfine", *options, shlex.join(command), folder=folder)
-    return float(json.loads((folder / "times.json").read_text())["results"][0]["median"]), megabytes
+def measure(timings: list[Timing]) -> None:
+    """Time the commands in turns, so that a slow spell of the machine falls on all of them."""
+    for timing in timings:
+        timing.warm_up()
+    for _ in range(ROUNDS):
+        for timing in timings:
+            timing.take_turn()
 
 
 def shown(seconds: float) -> str:
@@ -157,14 +183,15 @@ def shown(seconds: float) -> str:
 def compare(case: Case, anyprof: Path, rivals: list[Path], work: Path) -> bool:
     """Print one row of the comparison, and return whether it meets its targets."""
     folder = prepare(work, case.folder)
-    seconds, megabytes = measure(command_line(anyprof, case.arguments, folder), folder, 5)
-    cells = ["not run", ""]
-    is_met = seconds < case.most_seconds and megabytes < case.most_megabytes
-    if case.least_ratio:
-        theirs = min(measure(command_line(r, case.arguments, folder), folder, 3) for r in rivals)
-        cells = [f"{shown(theirs[0])}, {theirs[1]:.0f} MB", f"{theirs[0] / seconds:.3g}"]
-        is_met &= theirs[0] / seconds >= case.least_ratio
-    row = [case.title, cells[0], f"{shown(seconds)}, {megabytes:.0f} MB", cells[1]]
+    programs = [anyprof, *rivals] if case.least_ratio else [anyprof]
+    ours, *others = (timing_of(program, case.arguments, folder) for program in programs)
+    measure([ours, *others])
+    row = [case.title, "not run", str(ours), ""]
+    is_met = ours.seconds < case.most_seconds and ours.megabytes < case.most_megabytes
+    if others:
+        theirs = min(others, key=lambda timing: timing.seconds)
+        row = [case.title, str(theirs), str(ours), f"{theirs.seconds / ours.seconds:.3g}"]
+        is_met &= theirs.seconds / ours.seconds >= case.least_ratio
     print("| " + " | ".join(row) + " |" + ("" if is_met else " MISSED"), flush=True)
     return is_met
 
@@ -172,8 +199,9 @@ def compare(case: Case, anyprof: Path, rivals: list[Path], work: Path) -> bool:
 def check_growth(report: str, anyprof: Path, work: Path) -> bool:
     """Print one report's time on 20,000 and on 200,000 functions."""
     arguments = f"{report} program gmon.out"
-    folders = [prepare(work, name) for name in ("20k", "200k")]
-    small, large = (measure(command_line(anyprof, arguments, f), f, 2)[0] for f in folders)
+    timings = [timing_of(anyprof, arguments, prepare(work, name)) for name in ("20k", "200k")]
+    measure(timings)
+    small, large = (timing.seconds for timing in timings)
     is_met = large / small <= MOST_GROWTH
     title = report.split()[0] if report.startswith("diff") else report
     row = f"| `{title}` | {shown(small)} | {shown(large)} | {large / small:.1f} |"
@@ -201,6 +229,8 @@ def main() -> int:
     options = parser.parse_args()
     anyprof, work = options.anyprof.resolve(), options.work.resolve()
     rivals = find_rivals(options.tools)
+    if not rivals:
+        sys.exit("speed.py: no GNU gprof to compare with; run make bench-deps")
     print("\n| Case | GNU gprof | anyprof | Times as fast |\n|---|---|---|---|")
     met = [compare(case, anyprof, rivals, work) for case in CASES if options.only in case.title]
     print("\n| Report | 20,000 | 200,000 | Growth |\n|---|---|---|---|")
