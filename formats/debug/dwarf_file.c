@@ -231,6 +231,7 @@ bool dwarf_file_next_unit(DwarfFile *file, UnitHeader *header)
     /* libdwarf leaves the signature in the file's byte order. */
     Cursor id = cursor_over((Bytes){(const uint8_t *)&signature, sizeof signature},
                             file->image->target.big_endian, 8);
+    header->abbreviations = abbreviations;
     header->split_id = header->version >= 5 ? cursor_u64(&id) : 0;
     return dwarf_file_ok(file,
                          dwarf_siblingof_b(file->debug, NULL, true, &header->die, &file->error));

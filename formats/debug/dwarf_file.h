@@ -78,7 +78,8 @@ Cursor dwarf_file_section(DwarfFile *file, DebugSectionId id);
 
 typedef struct {
     Dwarf_Die die;
-    uint64_t split_id; /* DWARF 5 only; else 0. */
+    uint64_t split_id;      /* DWARF 5 only; else 0. */
+    uint64_t abbreviations; /* The offset of its table in .debug_abbrev. */
     uint16_t version, address_size, offset_size;
 } UnitHeader;
 

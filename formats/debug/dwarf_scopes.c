@@ -84,12 +84,34 @@ static void walk_children(Walk *walk, Dwarf_Die parent, uint32_t scope, unsigned
     }
 }
 
+/* Unoptimised code often has no inlined call, and a unit's abbreviations tell at a fraction of the
+ * cost of its entries. */
+static bool may_have_inlining(const Unit *unit)
+{
+    Cursor table = dwarf_file_section(unit->file, DEBUG_ABBREV);
+    cursor_seek(&table, unit->header.abbreviations);
+    while (cursor_uleb128(&table)) {
+        if (cursor_uleb128(&table) == DW_TAG_inlined_subroutine)
+            return true;
+        cursor_skip(&table, 1); /* Whether it has children. */
+        for (uint64_t name = 1, form = 1; name || form;) {
+            name = cursor_uleb128(&table);
+            form = cursor_uleb128(&table);
+            if (form == DW_FORM_implicit_const)
+                cursor_uleb128(&table); /* It is signed, but ends in the same way. */
+        }
+    }
+    return table.failed;
+}
+
 void unit_read_scopes(Unit *unit)
 {
     if (unit->has_read_scopes)
         return;
     unit->has_read_scopes = true;
     AUTO_DIE Dwarf_Die split_die = unit_open_split(unit);
+    if (!split_die && !may_have_inlining(unit))
+        return;
     Walk walk = {.unit = unit, .file = split_die ? unit->split : unit->file};
     walk_children(&walk, split_die ? split_die : unit->header.die, NO_INDEX, 0);
     range_map_finish(&unit->innermost_scopes, LAST_ADDED_WINS);
