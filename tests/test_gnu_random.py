@@ -2,9 +2,10 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
-from support.command import FIXTURES, anyprof, gnu_gprof
+from support.command import FIXTURES, anyprof, error, gnu_gprof
 from support.random_profiles import RandomProfile
 
 SEEDS = int(os.environ.get("ANYPROF_SEEDS", 8))
@@ -91,3 +92,26 @@ def test_output_equals_gnu(options):
         theirs = gnu_gprof(*arguments).stdout
         ours = anyprof(*arguments).stdout
         assert without_idle_callers(ours, theirs) == theirs, (seed, arguments)
+
+
+@pytest.fixture
+def large_profile():
+    """Enough functions and calls for threads to share the work, and for sorts to go by radix."""
+    profile = RandomProfile(9, counts=[6000])
+    assert Path(profile.files[0]).stat().st_size > 300_000
+    return ["-b", "-S", "symbols", EXECUTABLE, *profile.files]
+
+
+@pytest.mark.parametrize("options", ["", "-p", "-p -z", "-p -a", "-T -p"])
+def test_a_large_profile_equals_gnu_on_any_number_of_threads(large_profile, options, monkeypatch):
+    theirs = gnu_gprof(*options.split(), *large_profile).stdout
+    for threads in "1", "2", "7":
+        monkeypatch.setenv("ANYPROF_THREADS", threads)
+        ours = anyprof(*options.split(), *large_profile).stdout
+        assert without_idle_callers(ours, theirs) == theirs, threads
+
+
+def test_an_error_while_names_are_demangled_ends_the_run(large_profile, monkeypatch):
+    monkeypatch.setenv("ANYPROF_THREADS", "4")
+    Path("gmon.bad").write_bytes(b"gmon\1" + bytes(15) + b"\7")
+    assert "gmon.bad" in error(*large_profile, "gmon.bad")

@@ -5,8 +5,8 @@
 #include "analysis/attribute_job.h"
 #include "analysis/checkup.h"
 #include "analysis/evidence.h"
-#include "analysis/head_start.h"
 #include "analysis/static_calls.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 static void job_free(Job *job)
@@ -15,6 +15,15 @@ static void job_free(Job *job)
     ARRAY_FREE(&job->pieces);
     free(job->stacks);
     ARRAY_FREE(&job->new_frames);
+}
+
+static void find_sampled_range(Job *job)
+{
+    FOR_EACH (histogram, &job->recording->histograms) {
+        job->sampled_low =
+            job->sampled_high ? SMALLER(job->sampled_low, histogram->low) : histogram->low;
+        job->sampled_high = LARGER(job->sampled_high, histogram->high);
+    }
 }
 
 /* Older glibc starts the histogram at _start, and optimisation puts main before that. No arc shows
@@ -86,14 +95,15 @@ bool attribute_recording(Attribution *attribution, const Recording *recording, c
     Job job = {.attribution = attribution, .profile = profile, .recording = recording};
     if (!set_clock(&job, name, error))
         return false;
+    find_sampled_range(&job);
     address_space_open(&job.space, attribution, recording, fit);
-    FOR_EACH (histogram, &recording->histograms)
-        if (!attribute_histogram(&job, histogram, error))
-            return false;
     job.stacks = allocate_indexes(recording->frames.count);
     FOR_EACH (trace, &recording->traces)
         attribute_trace(&job, trace);
-    attribute_with_head_start(attribute_arcs, &job, job.space.program, recording, fit->offset);
+    attribute_arcs(&job); /* Before the histograms, since it starts the naming. */
+    FOR_EACH (histogram, &recording->histograms)
+        if (!attribute_histogram(&job, histogram, error))
+            return false;
     FOR_EACH (block, &recording->blocks)
         profile_add_block(
             profile,

@@ -49,5 +49,4 @@ uint32_t locate_address(Job *job, uint64_t address, uint32_t mapping, uint64_t *
 
 /* attribute_calls.c */
 
-/* `context` is the Job. */
-void attribute_arcs(void *context);
+void attribute_arcs(Job *job);

@@ -93,9 +93,6 @@ bool attribute_histogram(Job *job, const Histogram *histogram, Error *error)
                         "limit; it must be damaged",
                         MOST_SHARES);
     }
-    job->sampled_low =
-        job->sampled_high ? SMALLER(job->sampled_low, histogram->low) : histogram->low;
-    job->sampled_high = LARGER(job->sampled_high, histogram->high);
     if (histogram->bin_count)
         job->findings.bin_width =
             fmax(job->findings.bin_width,

@@ -18,24 +18,12 @@ static bool is_real(const Symbol *symbol)
     return symbol->name && !symbol->is_stub;
 }
 
-/* A symbol table is in no order of address, so a walk over the extents fetches ahead. */
-static void prefetch_symbols(const Binding *binding, const Extent *extent)
-{
-    const Image *image = binding->image;
-    if (ARRAY_LAST(&image->extents) - extent < 16)
-        return;
-    __builtin_prefetch(&image->symbols.items[extent[16].symbol]);
-    __builtin_prefetch(&binding->symbols[extent[16].symbol]);
-    __builtin_prefetch(image->symbols.items[extent[8].symbol].name);
-}
-
 static void choose_owners(Binding *binding, Module *module)
 {
     const Image *image = binding->image;
     uint32_t latest = NO_INDEX;
     FOR_EACH (extent, &image->extents) {
         const Symbol *symbol = &image->symbols.items[extent->symbol];
-        prefetch_symbols(binding, extent);
         if (extent->low != symbol->address)
             continue;
         /* As in GNU gprof, a symbol list is taken as it stands. */
@@ -45,7 +33,8 @@ static void choose_owners(Binding *binding, Module *module)
             continue;
         latest = extent->symbol;
         module->symbol_count += module->is_program;
-        module->plain_symbol_count += module->is_program && *symbol->name != '_';
+        module->plain_symbol_count +=
+            module->is_program && !binding->options->omits_unused && *symbol->name != '_';
     }
 }
 
@@ -70,24 +59,27 @@ static Function function_for(Binding *binding, const Symbol *symbol)
                       .is_invented = symbol->is_stub};
 }
 
+static uint32_t symbol_function(Binding *binding, uint32_t symbol)
+{
+    Profile *profile = binding->profile;
+    uint32_t *index = &binding->symbols[symbol].function;
+    if (*index != NO_INDEX)
+        return *index;
+    Function function = function_for(binding, &binding->image->symbols.items[symbol]);
+    if (profile->functions.count != binding->sole_source_at)
+        return *index = profile_function(profile, function);
+    ARRAY_PUSH(&profile->functions, function); /* It cannot be there yet, so no search is made. */
+    return *index = binding->sole_source_at++;
+}
+
 /* gprof numbers its entries among all of a program's functions, used or not. */
-static void add_all_functions(Binding *binding, bool is_new_module)
+static void add_all_functions(Binding *binding)
 {
     const Image *image = binding->image;
-    Profile *profile = binding->profile;
-    ARRAY_RESERVE(&profile->functions, image->extents.count);
-    FOR_EACH (extent, &image->extents) {
-        const Symbol *symbol = &image->symbols.items[extent->symbol];
-        prefetch_symbols(binding, extent);
-        uint32_t *function = &binding->symbols[extent->symbol].function;
-        if (binding->symbols[extent->symbol].owner != extent->symbol || !is_real(symbol) ||
-            *function != NO_INDEX)
-            continue;
-        *function = is_new_module ? (uint32_t)profile->functions.count
-                                  : profile_function(profile, function_for(binding, symbol));
-        if (is_new_module)
-            ARRAY_PUSH(&profile->functions, function_for(binding, symbol));
-    }
+    FOR_EACH (extent, &image->extents)
+        if (binding->symbols[extent->symbol].owner == extent->symbol &&
+            is_real(&image->symbols.items[extent->symbol]))
+            symbol_function(binding, extent->symbol);
 }
 
 Binding *binding_create(Profile *profile, const BindingOptions *options, Image *image,
@@ -103,8 +95,13 @@ Binding *binding_create(Profile *profile, const BindingOptions *options, Image *
     }
     size_t known_modules = profile->modules.count;
     binding->module = profile_module(profile, module);
-    if (image && module.is_program)
-        add_all_functions(binding, binding->module == known_modules);
+    binding->sole_source_at =
+        binding->module == known_modules ? (uint32_t)profile->functions.count : NO_INDEX;
+    if (image && module.is_program) {
+        ARRAY_RESERVE(&profile->functions, image->extents.count);
+        if (!options->omits_unused)
+            add_all_functions(binding);
+    }
     return binding;
 }
 
@@ -112,7 +109,8 @@ void binding_destroy(Binding *binding)
 {
     free(binding->symbols);
     ARRAY_FREE(&binding->runs);
-    pair_map_free(&binding->first_runs);
+    ARRAY_FREE(&binding->regions);
+    pair_map_free(&binding->region_at);
     free(binding);
 }
 
@@ -143,10 +141,7 @@ uint32_t binding_function(Binding *binding, Extent region)
     if (owner == NO_INDEX)
         return profile_function(binding->profile, unknown_function(binding, region.low));
     binding->symbols[owner].is_touched = true;
-    if (binding->symbols[owner].function == NO_INDEX)
-        binding->symbols[owner].function = profile_function(
-            binding->profile, function_for(binding, &binding->image->symbols.items[owner]));
-    return binding->symbols[owner].function;
+    return symbol_function(binding, owner);
 }
 
 static uint32_t add_sources(Profile *profile, const LineSpan *span)
@@ -174,8 +169,7 @@ static void read_runs(Binding *binding, Extent region)
         if (binding->runs.count == first || ARRAY_LAST(&binding->runs)->source != source)
             ARRAY_PUSH(&binding->runs, (LineRun){at, source});
     }
-    *pair_map_slot(&binding->first_runs, region.low, 0) = (uint32_t)first;
-    *pair_map_slot(&binding->first_runs, region.low, 1) = (uint32_t)binding->runs.count;
+    ARRAY_PUSH(&binding->regions, (RegionRuns){(uint32_t)first, (uint32_t)binding->runs.count});
 }
 
 static LineRun find_run(Binding *binding, Extent region, uint64_t address, uint64_t *end)
@@ -184,10 +178,12 @@ static LineRun find_run(Binding *binding, Extent region, uint64_t address, uint6
     if (binding->options->lines < LINES_OF_LOCATIONS || !binding->image || !binding->image->lines ||
         address >= region.high || !image_code_section_at(binding->image, address))
         return (LineRun){region.low, NO_INDEX};
-    if (pair_map_get(&binding->first_runs, region.low, 0) == NO_INDEX)
+    uint32_t *known = pair_map_slot(&binding->region_at, region.low, 0);
+    if (*known == NO_INDEX) {
+        *known = (uint32_t)binding->regions.count;
         read_runs(binding, region);
-    uint32_t low = pair_map_get(&binding->first_runs, region.low, 0);
-    uint32_t high = pair_map_get(&binding->first_runs, region.low, 1);
+    }
+    uint32_t low = binding->regions.items[*known].first, high = binding->regions.items[*known].end;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
         if (binding->runs.items[middle].start <= address) {

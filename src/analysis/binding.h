@@ -10,6 +10,7 @@ typedef struct {
     DemangleStyle style;
     LineDetail lines;
     bool describes_unused; /* Functions with no time or calls need their lines too. */
+    bool omits_unused;     /* The report neither shows those nor numbers its entries among them. */
 } BindingOptions;
 
 /* Code with one source, from `start` up to the next run. */
@@ -17,6 +18,11 @@ typedef struct {
     uint64_t start;
     uint32_t source;
 } LineRun;
+
+/* Where a region's runs are among the binding's. */
+typedef struct {
+    uint32_t first, end;
+} RegionRuns;
 
 /* Each index is NO_INDEX until it is known. */
 typedef struct {
@@ -31,12 +37,15 @@ typedef struct {
     const BindingOptions *options;
     Image *image; /* NULL for a module that was not found, which is all one function. */
     uint32_t module;
+    /* While the profile has this many functions, none of this module's came from elsewhere. */
+    uint32_t sole_source_at;
 
     BoundSymbol *symbols; /* As in the image. */
     uint32_t whole;       /* The one function of a module that was not found. */
 
     ARRAY(LineRun) runs;
-    PairMap first_runs; /* From (a region's start, 0 or 1) to where its runs begin or end. */
+    ARRAY(RegionRuns) regions;
+    PairMap region_at; /* From (its start, 0). */
 } Binding;
 
 Binding *binding_create(Profile *profile, const BindingOptions *options, Image *image,

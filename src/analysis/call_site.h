@@ -11,10 +11,12 @@ typedef struct {
     bool is_ambiguous; /* Two functions call the callee from the same rounded address. */
 } CallSite;
 
+#define CALLEE_ELSEWHERE UINT64_MAX
+
 typedef struct {
     uint64_t recorded;
     unsigned rounding;
-    Extent callee;    /* In the same image; empty if it is in another. */
+    uint64_t callee;  /* An address in it, or CALLEE_ELSEWHERE if it is in another image. */
     bool needs_exact; /* Find the instruction even when only one function could have made it. */
 } CallSiteQuery;
 

@@ -7,9 +7,9 @@
 
 typedef struct {
     uint32_t node;
-    uint32_t edges_left;
-    uint32_t open_at; /* Its position among the open nodes. */
-    uint32_t reaches; /* The lowest such position that it leads back to. */
+    uint32_t first, next; /* Its callees that are left, as positions in Walk.callees. */
+    uint32_t open_at;     /* Its position among the open nodes. */
+    uint32_t reaches;     /* The lowest such position that it leads back to. */
 } Visit;
 
 typedef struct {
@@ -20,8 +20,8 @@ enum { UNSEEN = 0 };
 #define CLOSED UINT32_MAX
 
 typedef struct {
-    const Graph *graph;
-    uint32_t *state; /* UNSEEN, CLOSED, or 1 + the node's position among the open nodes. */
+    IndexLists callees; /* Far less to jump about in than the edges. */
+    uint32_t *state;    /* UNSEEN, CLOSED, or 1 + the node's position among the open nodes. */
     ARRAY(Visit) path;
     IndexArray open, order, joined;
     ARRAY(Component) cycles;
@@ -29,6 +29,7 @@ typedef struct {
 
 static void walk_free(Walk *walk)
 {
+    free(walk->callees.items);
     free(walk->state);
     ARRAY_FREE(&walk->path);
     ARRAY_FREE(&walk->open);
@@ -39,15 +40,10 @@ static void walk_free(Walk *walk)
 static void enter(Walk *walk, uint32_t node)
 {
     uint32_t at = (uint32_t)walk->open.count;
-    IndexList outgoing = graph_outgoing(walk->graph, node);
-    for (size_t i = 0; i < outgoing.count; i++) { /* What the next steps will wait for. */
-        uint32_t callee = walk->graph->edges.items[outgoing.items[i]].callee;
-        __builtin_prefetch(&walk->state[callee]);
-        __builtin_prefetch(&walk->graph->outgoing.starts[callee]);
-    }
     walk->state[node] = at + 1;
     ARRAY_PUSH(&walk->open, node);
-    ARRAY_PUSH(&walk->path, (Visit){node, (uint32_t)outgoing.count, at, at});
+    ARRAY_PUSH(&walk->path,
+               (Visit){node, walk->callees.starts[node], walk->callees.starts[node + 1], at, at});
 }
 
 static int compare_indexes(uint32_t a, uint32_t b, UNUSED const void *context)
@@ -67,7 +63,8 @@ static void close_component(Walk *walk, uint32_t open_at)
         if (count > 1)
             ARRAY_PUSH(&walk->joined, members[i]);
     }
-    sort_indexes(walk->order.items + walk->order.count - count, count, compare_indexes, NULL);
+    if (count > 1)
+        sort_indexes(walk->order.items + walk->order.count - count, count, compare_indexes, NULL);
     walk->open.count = open_at;
 }
 
@@ -76,9 +73,8 @@ static void walk_from(Walk *walk, uint32_t root)
     enter(walk, root);
     while (walk->path.count) {
         Visit *visit = ARRAY_LAST(&walk->path);
-        if (visit->edges_left) {
-            uint32_t edge = graph_outgoing(walk->graph, visit->node).items[--visit->edges_left];
-            uint32_t callee = walk->graph->edges.items[edge].callee;
+        if (visit->next > visit->first) {
+            uint32_t callee = walk->callees.items[--visit->next];
             if (walk->state[callee] == UNSEEN)
                 enter(walk, callee);
             else
@@ -139,7 +135,11 @@ static void count_cycle_calls(Graph *graph)
 uint32_t *find_cycles(Graph *graph)
 {
     CLEANUP(walk_free)
-    Walk walk = {.graph = graph, .state = allocate(graph->nodes.count, sizeof(uint32_t))};
+    Walk walk = {
+        .callees = {graph->outgoing.starts, allocate(graph->edges.count, sizeof(uint32_t))},
+        .state = allocate(graph->nodes.count, sizeof(uint32_t))};
+    for (size_t i = 0; i < graph->edges.count; i++)
+        walk.callees.items[i] = graph->edges.items[graph->outgoing.items[i]].callee;
     ARRAY_RESERVE(&walk.order, graph->nodes.count);
     for (uint32_t node = 0; node < graph->nodes.count; node++)
         if (walk.state[node] == UNSEEN)

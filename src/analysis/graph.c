@@ -150,8 +150,8 @@ static void connect_nodes(Graph *graph, const ArcSelection *arcs)
     graph->incoming = list_edges(graph, false);
     graph->outgoing = list_edges(graph, true);
     FOR_EACH (edge, &graph->edges) {
-        if (ARRAY_LAST(&graph->edges) - edge >= 8)
-            __builtin_prefetch(&graph->nodes.items[edge[8].callee].calls);
+        if (ARRAY_LAST(&graph->edges) - edge >= 16)
+            prefetch(&graph->nodes.items[edge[16].callee].calls);
         Node *callee = &graph->nodes.items[edge->callee];
         *(edge->caller == edge->callee ? &callee->self_calls : &callee->calls) += edge->count;
         callee->has_counts |= edge->count > 0;

@@ -12,28 +12,34 @@
 #include "base/diagnostics.h"
 #include "model/inlining.h"
 
+/* What is asked of a caller or callee comes first, and prefetch_node fetches that much. */
 typedef struct {
-    uint32_t function; /* For a cycle, that of its first member. */
-    uint32_t source;   /* The SourceLine of a line; NO_INDEX for a function or its first line. */
-    uint64_t address;
-    uint32_t cycle;      /* The node of the cycle that it is a member of, or NO_INDEX. */
-    uint32_t name_order; /* Compares as the symbols do. */
-
-    uint64_t ticks; /* All its samples, in fixed point, even those that `self` leaves out. */
-    double self;    /* 0 for overhead and for what the symspecs leave out of the flat profile. */
-    double children;
-    /* The part of its time that the time symspecs count; 1 without them, up to rounding. */
-    double fraction;
-    double counted_self, counted_children;
+    uint32_t cycle;  /* The node of the cycle that it is a member of, or NO_INDEX. */
+    bool has_counts; /* False if its calls were not counted, so that 0 means unknown. */
+    bool is_overhead;
+    bool is_in_flat, is_shown; /* By the flat and the graph symspecs. */
 
     /* `calls` leaves out `self_calls`. For a cycle they are the calls from outside and those
      * between its members. */
     uint64_t calls, self_calls;
-    bool has_counts; /* False if its calls were not counted, so that 0 means unknown. */
+    double self; /* 0 for overhead and for what the symspecs leave out of the flat profile. */
+    double children;
+    /* The part of its time that the time symspecs count; 1 without them, up to rounding. */
+    double fraction;
+    double counted_children, counted_self;
+    uint64_t ticks; /* All its samples, in fixed point, even those that `self` leaves out. */
 
-    bool is_overhead;
-    bool is_in_flat, is_shown; /* By the flat and the graph symspecs. */
+    uint64_t address;
+    uint32_t function;   /* For a cycle, that of its first member. */
+    uint32_t source;     /* The SourceLine of a line; NO_INDEX for a function or its first line. */
+    uint32_t name_order; /* Compares as the symbols do. */
 } Node;
+
+static inline void prefetch_node(const Node *node)
+{
+    prefetch(node);
+    prefetch(&node->counted_children);
+}
 
 typedef struct {
     uint32_t caller, callee;
@@ -56,8 +62,7 @@ typedef struct {
     bool by_line;
     InlinedLine inlined_line;
     const Symspecs *symspecs; /* NULL for none. */
-    /* Only the flat profile of the used functions is wanted. The others then get no name_order,
-     * and without time symspecs every fraction is 0 or 1. */
+    /* Only the flat profile is wanted, so without time symspecs every fraction is 0 or 1. */
     bool is_for_flat_profile;
 } GraphOptions;
 

@@ -49,19 +49,12 @@ static uint32_t line_node(Graph *graph, PairMap *lines, const Location *location
     return *node;
 }
 
-static void order_names(Graph *graph, bool ignores_unused)
+static void order_names(Graph *graph)
 {
     size_t count = graph->nodes.count;
     AUTO_FREE const char **symbols = allocate(count, sizeof *symbols);
-    for (size_t i = 0; i < count; i++) {
-        const Node *node = &graph->nodes.items[i];
-        const char *inlined =
-            node->source == NO_INDEX ? NULL : graph->profile->sources.items[node->source].inlined;
-        const Function *function = node_function(graph, node);
-        symbols[i] = inlined                                ? inlined
-                     : function->is_used || !ignores_unused ? function->symbol
-                                                            : "";
-    }
+    for (size_t i = 0; i < count; i++)
+        symbols[i] = node_subject(graph, &graph->nodes.items[i]).symbol;
     AUTO_FREE uint32_t *order = sorted_text_order(symbols, count);
     for (uint32_t i = 0; i < count; i++)
         graph->nodes.items[order[i]].name_order = i;
@@ -76,8 +69,8 @@ void group_locations(Graph *graph, const GraphOptions *options)
     ARRAY_RESERVE(&graph->nodes, profile->functions.count + profile->functions.count / 16);
     size_t next = 0;
     for (uint32_t function = 0; function < profile->functions.count; function++) {
-        if (function + 8 < profile->functions.count)
-            __builtin_prefetch(profile->functions.items[function + 8].symbol);
+        if (function + 16 < profile->functions.count)
+            prefetch(profile->functions.items[function + 16].symbol);
         graph->node_of_function[function] = (uint32_t)graph->nodes.count;
         ARRAY_PUSH(&graph->nodes, function_node(profile, function));
         for (; next < profile->locations.count; next++) {
@@ -91,7 +84,7 @@ void group_locations(Graph *graph, const GraphOptions *options)
         }
     }
     graph->first_cycle = graph->nodes.count;
-    order_names(graph, options->is_for_flat_profile);
+    order_names(graph);
 }
 
 Subject node_subject(const Graph *graph, const Node *node)

@@ -2,22 +2,35 @@
  * the order of the operations here is a part of the output format. */
 #include "analysis/graph_steps.h"
 
-/* The nodes that come next are known, so their edges' other ends can be fetched meanwhile. */
-static void prefetch_ahead(const Graph *graph, const IndexLists *lists, uint32_t far, uint32_t near)
+static const size_t LEAD = 12;
+
+/* The edges of each function or line in `order`, newest first. */
+static IndexArray edges_in_order(const Graph *graph, const IndexLists *lists, const uint32_t *order)
 {
-    IndexList far_edges = index_list(lists, far), near_edges = index_list(lists, near);
-    __builtin_prefetch(&graph->nodes.items[far].cycle);
-    __builtin_prefetch(&graph->nodes.items[far].fraction);
-    __builtin_prefetch(&graph->nodes.items[far].calls);
-    for (size_t i = 0; i < far_edges.count; i++)
-        __builtin_prefetch(&graph->edges.items[far_edges.items[i]]);
-    for (size_t i = 0; i < near_edges.count; i++) {
-        const Edge *edge = &graph->edges.items[near_edges.items[i]];
-        const Node *other = &graph->nodes.items[edge->caller == near ? edge->callee : edge->caller];
-        __builtin_prefetch(&other->cycle);
-        __builtin_prefetch(&other->children);
-        __builtin_prefetch(&other->calls);
+    IndexArray edges = {0};
+    ARRAY_RESERVE(&edges, graph->edges.count);
+    for (size_t i = 0; i < graph->first_cycle; i++) {
+        if (i + 16 < graph->first_cycle) {
+            prefetch(&lists->starts[order[i + 16]]);
+            prefetch(&lists->items[lists->starts[order[i + 8]]]);
+        }
+        IndexList list = index_list(lists, order[i]);
+        for (size_t j = list.count; j-- > 0;)
+            edges.items[edges.count++] = list.items[j];
     }
+    return edges;
+}
+
+/* That order jumps all over the graph, so the edges to come are fetched early, and then their
+ * ends. A position past either end of the list is ignored. */
+static void fetch_ahead(const Graph *graph, const IndexArray *edges, size_t far, size_t near)
+{
+    if (far >= edges->count)
+        return;
+    prefetch(&graph->edges.items[edges->items[far]]);
+    const Edge *edge = &graph->edges.items[edges->items[near]];
+    prefetch_node(&graph->nodes.items[edge->caller]);
+    prefetch_node(&graph->nodes.items[edge->callee]);
 }
 
 /* Adds what the callers outside its cycle give `node` to `group`, which is it or that cycle. */
@@ -60,9 +73,10 @@ static void apply_symspecs(Node *node, uint32_t index, const NodeSelection *sele
 void inherit_selection(Graph *graph, const uint32_t *order, const NodeSelection *selection)
 {
     uint32_t previous_cycle = NO_INDEX;
-    for (size_t i = graph->first_cycle; i-- > 0;) {
-        if (i >= 6)
-            prefetch_ahead(graph, &graph->incoming, order[i - 6], order[i - 3]);
+    AUTO_ARRAY IndexArray edges = edges_in_order(graph, &graph->incoming, order);
+    for (size_t i = graph->first_cycle, at = edges.count; i-- > 0;) {
+        for (size_t left = graph_incoming(graph, order[i]).count; left; left--, at--)
+            fetch_ahead(graph, &edges, at - 2 * LEAD, at - LEAD);
         Node *node = &graph->nodes.items[order[i]];
         if (node->cycle == NO_INDEX)
             inherit_from_callers(graph, order[i], node);
@@ -102,7 +116,8 @@ static void add_children_time(Node *node, double time, double counted_time)
 static void pass_up(Graph *graph, Edge *edge)
 {
     Node *nodes = graph->nodes.items, *caller = &nodes[edge->caller];
-    if (!edge->count || graph_is_inner_edge(graph, edge) || nodes[edge->callee].fraction == 0)
+    if (!edge->count || graph_is_inner_edge(graph, edge) || caller->fraction == 0 ||
+        nodes[edge->callee].fraction == 0)
         return;
     const Node *callee = &nodes[graph_group(graph, edge->callee)];
     double share = (double)edge->count / (double)callee->calls;
@@ -119,13 +134,9 @@ void estimate_inclusive_time(Graph *graph, const uint32_t *order)
 {
     for (size_t cycle = graph->first_cycle; cycle < graph->nodes.count; cycle++)
         add_up_cycle(graph, (uint32_t)cycle);
-    for (size_t i = 0; i < graph->first_cycle; i++) {
-        if (i + 6 < graph->first_cycle)
-            prefetch_ahead(graph, &graph->outgoing, order[i + 6], order[i + 3]);
-        if (graph->nodes.items[order[i]].fraction == 0)
-            continue;
-        IndexList outgoing = graph_outgoing(graph, order[i]);
-        for (size_t j = outgoing.count; j-- > 0;)
-            pass_up(graph, &graph->edges.items[outgoing.items[j]]);
+    AUTO_ARRAY IndexArray edges = edges_in_order(graph, &graph->outgoing, order);
+    for (size_t at = 0; at < edges.count; at++) {
+        fetch_ahead(graph, &edges, at + 2 * LEAD, at + LEAD);
+        pass_up(graph, &graph->edges.items[edges.items[at]]);
     }
 }

@@ -22,8 +22,10 @@ static size_t indirect_call_length(uint32_t modrm, uint32_t sib)
 static bool ends_indirect_call(CodeBefore code)
 {
     for (size_t length = 2; length <= 7; length++) {
+        if (byte_at(code, length) != GROUP_5)
+            continue;
         uint32_t modrm = byte_at(code, length - 1);
-        if (byte_at(code, length) == GROUP_5 && bit_field(modrm, 3, 3) == GROUP_5_CALL &&
+        if (bit_field(modrm, 3, 3) == GROUP_5_CALL &&
             indirect_call_length(modrm, length > 2 ? byte_at(code, length - 2) : 0) == length)
             return true;
     }

@@ -4,7 +4,8 @@
 
 #include "base/numbers.h"
 
-enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 8 };
+/* Blocks grow until they are large enough for large pages. */
+enum { FIRST_BLOCK = 64 << 10, LARGEST_BLOCK = 8 << 20, ALIGNMENT = 8 };
 
 struct ArenaBlock {
     ArenaBlock *previous;
@@ -15,7 +16,8 @@ void *arena_allocate(Arena *arena, size_t size)
 {
     size = (LARGER(size, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (size > arena->left) {
-        arena->left = LARGER(size, BLOCK_SIZE);
+        arena->block_size = SMALLER(LARGER(2 * arena->block_size, FIRST_BLOCK), LARGEST_BLOCK);
+        arena->left = LARGER(size, arena->block_size);
         ArenaBlock *block = reallocate(NULL, 1, sizeof *block + arena->left);
         block->previous = arena->blocks;
         arena->blocks = block;

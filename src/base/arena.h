@@ -8,7 +8,7 @@ typedef struct ArenaBlock ArenaBlock;
 typedef struct {
     ArenaBlock *blocks;
     char *next;
-    size_t left;
+    size_t left, block_size;
 } Arena;
 
 /* Returns uninitialised memory, aligned for integers, doubles and pointers. */

@@ -29,3 +29,17 @@ char *format_string_v(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 
 /* Frees the pointer at `address`; for AUTO_FREE. */
 void free_pointer(void *address);
+
+/* Asks for memory that will soon be read. It need not exist. */
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile(""); /* GCC removes the calls to a function that only prefetches. */
+}
+
+static inline void prefetch_bytes(const void *start, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        prefetch((const void *)((uintptr_t)start + at));
+}

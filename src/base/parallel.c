@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -23,15 +24,17 @@ typedef struct {
     bool is_stopped;
 } Run;
 
-static size_t thread_count(void)
+static size_t thread_count(size_t items)
 {
+    if (items <= 1)
+        return 1;
     const char *setting = getenv("ANYPROF_THREADS");
     uint64_t wanted;
     if (!setting || !parse_unsigned(setting, 10, &wanted)) {
         long processors = sysconf(_SC_NPROCESSORS_ONLN);
         wanted = processors > 0 ? (uint64_t)processors : 1;
     }
-    return (size_t)LARGER(SMALLER(wanted, MOST_THREADS), 1);
+    return (size_t)LARGER(SMALLER(wanted, SMALLER(items, MOST_THREADS)), 1);
 }
 
 static void *slot_of(const Run *run, size_t index)
@@ -84,22 +87,34 @@ static void consume_all(Run *run)
     pthread_mutex_unlock(&run->lock);
 }
 
-/* Returns how many started. The calling thread does whatever the others do not. */
-static size_t start_workers(Run *run, pthread_t *workers, size_t wanted)
+typedef struct {
+    pthread_t items[MOST_THREADS];
+    size_t count;
+} Threads;
+
+/* Fewer may start than are wanted. The calling thread does whatever the others do not. */
+static Threads start_threads(size_t wanted, void *(*function)(void *), void *argument)
 {
+    Threads threads = {0};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    size_t started = 0;
-    while (started < wanted && pthread_create(&workers[started], &attributes, work, run) == 0)
-        started++;
+    while (threads.count < wanted &&
+           pthread_create(&threads.items[threads.count], &attributes, function, argument) == 0)
+        threads.count++;
     pthread_attr_destroy(&attributes);
-    return started;
+    return threads;
+}
+
+static void join_threads(const Threads *threads)
+{
+    for (size_t i = 0; i < threads->count; i++)
+        pthread_join(threads->items[i], NULL);
 }
 
 bool pipeline_run(const Pipeline *pipeline)
 {
-    size_t threads = pipeline->count > 1 ? SMALLER(thread_count(), pipeline->count) : 1;
+    size_t threads = thread_count(pipeline->count);
     size_t window = threads > 1 ? threads * SLOTS_PER_THREAD : 1;
     AUTO_FREE char *slots = allocate(window, pipeline->slot_size);
     AUTO_FREE bool *is_ready = allocate(window, sizeof *is_ready);
@@ -109,32 +124,52 @@ bool pipeline_run(const Pipeline *pipeline)
                .slots = slots,
                .is_ready = is_ready,
                .window = window};
-    pthread_t workers[MOST_THREADS];
-    size_t started = start_workers(&run, workers, threads - 1);
+    Threads workers = start_threads(threads - 1, work, &run);
     consume_all(&run);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(workers[i], NULL);
+    join_threads(&workers);
     for (size_t i = 0; pipeline->release && i < window; i++)
         pipeline->release(slot_of(&run, i));
     return !run.is_stopped;
 }
 
-typedef struct {
-    void (*jobs[2])(void *);
-    void *context;
-} Pair;
+struct Crew {
+    Chores chores;
+    Threads helpers;
+    atomic_size_t next_item, next_arena;
+    Arena arenas[MOST_THREADS];
+};
 
-static void run_job(void *pair, size_t index, UNUSED void *slot)
+static void *do_chores(void *argument)
 {
-    ((Pair *)pair)->jobs[index](((Pair *)pair)->context);
+    Crew *crew = argument;
+    const Chores *chores = &crew->chores;
+    Arena arena = {0}; /* Not in the crew, where the threads would share a cache line. */
+    for (size_t at; (at = atomic_fetch_add(&crew->next_item, chores->batch_size)) < chores->count;)
+        chores->work(chores->context, at, SMALLER(at + chores->batch_size, chores->count), &arena);
+    crew->arenas[crew->next_arena++] = arena;
+    return NULL;
 }
 
-static bool go_on(UNUSED void *pair, UNUSED size_t index, UNUSED void *slot)
+Crew *crew_start(const Chores *chores)
 {
-    return true;
+    Crew *crew = allocate(1, sizeof *crew);
+    crew->chores = *chores;
+    size_t batches = (chores->count + chores->batch_size - 1) / chores->batch_size;
+    crew->helpers = start_threads(thread_count(batches) - 1, do_chores, crew);
+    return crew;
 }
 
-void run_side_by_side(void (*first)(void *), void (*second)(void *), void *context)
+void crew_finish(Crew *crew)
 {
-    pipeline_run(&(Pipeline){2, &(Pair){{first, second}, context}, run_job, go_on, NULL, 1});
+    do_chores(crew);
+    join_threads(&crew->helpers);
+    for (size_t i = 0; i < crew->next_arena; i++)
+        arena_adopt(crew->chores.arena, &crew->arenas[i]);
+    free(crew);
+}
+
+void crew_cancel(Crew *crew)
+{
+    crew->next_item = crew->chores.count;
+    crew_finish(crew);
 }

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/arena.h"
+
 typedef struct {
     size_t count;
     void *context;
@@ -17,9 +19,24 @@ typedef struct {
     size_t slot_size;
 } Pipeline;
 
-/* Calls both, at the same time if there are threads for it. */
-void run_side_by_side(void (*first)(void *), void (*second)(void *), void *context);
-
 /* Only a few items per thread are in flight at once, which bounds memory. False if `consume`
  * was. */
 bool pipeline_run(const Pipeline *pipeline);
+
+/* Work whose items can be done in any order. */
+typedef struct {
+    size_t count, batch_size;
+    void *context;
+    /* Runs on any thread, for the items from `start` up to `end`. */
+    void (*work)(void *context, size_t start, size_t end, Arena *arena);
+    Arena *arena; /* Takes over what the threads allocated, once they have finished. */
+} Chores;
+
+typedef struct Crew Crew;
+
+/* The other threads begin, while this one is free for other work. */
+Crew *crew_start(const Chores *chores);
+/* Helps with what is left, waits for the rest, and frees the crew. */
+void crew_finish(Crew *crew);
+/* The same, but batches that have not begun are dropped. */
+void crew_cancel(Crew *crew);

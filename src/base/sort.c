@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/numbers.h"
 
-enum { INSERTION_RUN = 6, FEWEST_FOR_RADIX = 128, RADIX = 256 };
+enum { INSERTION_RUN = 6, FEWEST_FOR_RADIX = 128, WIDEST_DIGIT = 11 };
 
 typedef struct {
     CompareIndexes *compare;
@@ -73,34 +73,43 @@ uint32_t *sorted_order(size_t count, CompareIndexes *compare, const void *contex
     return order;
 }
 
-/* Eight bytes of the text, as a number that compares as they do. */
-static uint64_t text_key(const char *text)
-{
-    uint64_t key = 0;
-    for (int shift = 56; shift >= 0 && *text; shift -= 8)
-        key |= (uint64_t)(uint8_t)*text++ << shift;
-    return key;
-}
-
 static int compare_keys(uint32_t a, uint32_t b, const void *keys)
 {
     return COMPARE(((const uint64_t *)keys)[a], ((const uint64_t *)keys)[b]);
 }
 
-typedef struct {
-    uint64_t key;
-    uint32_t index;
-} Keyed;
-
-static void distribute(const Keyed *from, Keyed *to, size_t count, unsigned shift)
+static void distribute(const uint64_t *from, uint64_t *to, size_t count, unsigned shift,
+                       unsigned width)
 {
-    uint32_t starts[RADIX + 1] = {0};
+    uint32_t starts[(1 << WIDEST_DIGIT) + 1], mask = (1U << width) - 1;
+    memset(starts, 0, (mask + 2) * sizeof *starts);
     for (size_t i = 0; i < count; i++)
-        starts[(from[i].key >> shift) % RADIX + 1]++;
-    for (size_t digit = 1; digit < RADIX; digit++)
+        starts[(from[i] >> shift & mask) + 1]++;
+    for (size_t digit = 1; digit <= mask; digit++)
         starts[digit] += starts[digit - 1];
     for (size_t i = 0; i < count; i++)
-        to[starts[(from[i].key >> shift) % RADIX]++] = from[i];
+        to[starts[from[i] >> shift & mask]++] = from[i];
+}
+
+/* Sorts by the 32 bits of each key from `shift` up, which fit in one word with its index. */
+static void sort_by_half(uint32_t *indexes, size_t count, const uint64_t *keys, unsigned shift,
+                         uint32_t varying)
+{
+    AUTO_FREE uint64_t *room = reallocate(NULL, count, 2 * sizeof *room);
+    uint64_t *from = room, *to = room + count;
+    for (size_t i = 0; i < count; i++)
+        from[i] = keys[indexes[i]] >> shift << 32 | indexes[i];
+    unsigned width = count >> WIDEST_DIGIT ? WIDEST_DIGIT : 8;
+    for (uint64_t left = varying; left;) {
+        unsigned lowest = (unsigned)__builtin_ctzll(left);
+        distribute(from, to, count, 32 + lowest, width);
+        left = left >> (lowest + width) << (lowest + width);
+        uint64_t *emptied = from;
+        from = to;
+        to = emptied;
+    }
+    for (size_t i = 0; i < count; i++)
+        indexes[i] = (uint32_t)from[i];
 }
 
 void sort_by_keys(uint32_t *indexes, size_t count, const uint64_t *keys)
@@ -110,51 +119,80 @@ void sort_by_keys(uint32_t *indexes, size_t count, const uint64_t *keys)
         merge_sort(indexes, count, spare, (Order){compare_keys, keys});
         return;
     }
-    AUTO_FREE Keyed *room = reallocate(NULL, count, 2 * sizeof *room);
-    Keyed *from = room, *to = room + count;
     uint64_t varying = 0;
-    for (size_t i = 0; i < count; i++) {
-        from[i] = (Keyed){keys[indexes[i]], indexes[i]};
-        varying |= from[i].key ^ from->key;
+    for (size_t i = 1; i < count; i++)
+        varying |= keys[indexes[i]] ^ keys[*indexes];
+    while (varying) {
+        unsigned shift = SMALLER((unsigned)__builtin_ctzll(varying), 32);
+        sort_by_half(indexes, count, keys, shift, (uint32_t)(varying >> shift));
+        varying = varying >> shift >> 32 << 32 << shift;
     }
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        if ((varying >> shift) % RADIX == 0)
-            continue;
-        distribute(from, to, count, shift);
-        Keyed *emptied = from;
-        from = to;
-        to = emptied;
-    }
-    for (size_t i = 0; i < count; i++)
-        indexes[i] = from[i].index;
+}
+
+/* Eight bytes of the text, as a number that compares as they do. */
+static uint64_t text_key(const char *text)
+{
+    uint64_t key = 0;
+    for (int shift = 56; shift >= 0 && *text; shift -= 8)
+        key |= (uint64_t)(uint8_t)*text++ << shift;
+    return key;
 }
 
 /* Positions whose texts agree in their first `depth` bytes. */
 typedef struct {
-    size_t start, end, depth;
+    const char *const *texts;
+    uint32_t *indexes;
+    size_t count, depth;
 } TextRun;
+
+typedef ARRAY(TextRun) TextRuns;
+
+static int compare_tails(uint32_t a, uint32_t b, const void *context)
+{
+    const TextRun *run = context;
+    return strcmp(run->texts[a] + run->depth, run->texts[b] + run->depth);
+}
+
+static void sort_short_run(TextRun run)
+{
+    uint32_t spare[FEWEST_FOR_RADIX / 2];
+    for (size_t i = 0; i < run.count; i++)
+        prefetch(run.texts[run.indexes[i]] + run.depth);
+    merge_sort(run.indexes, run.count, spare, (Order){compare_tails, &run});
+}
+
+/* Sorts by the next eight bytes, and leaves the ties for later. */
+static void split_run(TextRun run, uint64_t *keys, TextRuns *pending)
+{
+    const uint32_t *indexes = run.indexes;
+    for (size_t i = 0; i < run.count; i++) {
+        if (i + 16 < run.count)
+            prefetch(run.texts[indexes[i + 16]] + run.depth);
+        keys[indexes[i]] = text_key(run.texts[indexes[i]] + run.depth);
+    }
+    sort_by_keys(run.indexes, run.count, keys);
+    for (size_t start = 0, end = 0; start < run.count; start = end) {
+        bool is_one_text = true;
+        for (; end < run.count && keys[indexes[end]] == keys[indexes[start]]; end++)
+            is_one_text &= run.texts[indexes[end]] == run.texts[indexes[start]];
+        if (!is_one_text && keys[indexes[start]] & 0xff)
+            ARRAY_PUSH(pending, (TextRun){run.texts, run.indexes + start, end - start,
+                                          run.depth + sizeof *keys});
+    }
+}
 
 uint32_t *sorted_text_order(const char *const *texts, size_t count)
 {
     uint32_t *order = identity_order(count);
     AUTO_FREE uint64_t *keys = reallocate(NULL, count, sizeof *keys);
-    AUTO_ARRAY ARRAY(TextRun) pending = {0};
-    ARRAY_PUSH(&pending, (TextRun){0, count, 0});
+    AUTO_ARRAY TextRuns pending = {0};
+    ARRAY_PUSH(&pending, (TextRun){texts, order, count, 0});
     while (pending.count) {
         TextRun run = pending.items[--pending.count];
-        for (size_t i = run.start; i < run.end; i++) {
-            if (i + 8 < run.end)
-                __builtin_prefetch(texts[order[i + 8]] + run.depth);
-            keys[order[i]] = text_key(texts[order[i]] + run.depth);
-        }
-        sort_by_keys(order + run.start, run.end - run.start, keys);
-        for (size_t start = run.start, end = start; start < run.end; start = end) {
-            bool is_one_text = true;
-            for (; end < run.end && keys[order[end]] == keys[order[start]]; end++)
-                is_one_text &= texts[order[end]] == texts[order[start]];
-            if (!is_one_text && keys[order[start]] & 0xff)
-                ARRAY_PUSH(&pending, (TextRun){start, end, run.depth + sizeof *keys});
-        }
+        if (run.count < FEWEST_FOR_RADIX)
+            sort_short_run(run);
+        else
+            split_run(run, keys, &pending);
     }
     return order;
 }

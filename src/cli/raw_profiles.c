@@ -57,7 +57,7 @@ static void drop_unselected_arcs(RawProfiles *raw, Recording *recording, const I
     size_t kept = 0;
     FOR_EACH (arc, &recording->arcs) {
         Extent callee = image_region_at(image, arc->to);
-        CallSiteQuery query = {arc->from, site_rounding_of(recording, arc->from), callee, false};
+        CallSiteQuery query = {arc->from, site_rounding_of(recording, arc->from), arc->to, false};
         uint32_t caller = find_call_site(image, query).region.symbol;
         if (caller == NO_INDEX || callee.symbol == NO_INDEX ||
             arc_selection_has(&raw->arcs, caller, callee.symbol))

@@ -2,7 +2,6 @@
 
 #include "analysis/merging.h"
 #include "analysis/narrow.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/raw_profiles.h"
@@ -10,8 +9,6 @@
 #include "cli/response_files.h"
 #include "formats/object/object_list.h"
 #include "load/source_files.h"
-
-enum { FEWEST_FUNCTIONS_SHARED = 1000 };
 
 static bool is_gprof_layout(const MainOptions *options)
 {
@@ -61,6 +58,18 @@ static bool lists_unused(const ReportOptions *report)
     return report->shows_unused || report->parts & (PART_ANNOTATED | PART_FUNCTION_ORDER);
 }
 
+static bool selects_by_name(const ReportOptions *report)
+{
+    return symspecs_are_given(&report->symspecs) || report->focus || report->ignore;
+}
+
+/* The traditional layout's flat profile has the call graph's numbers. */
+static bool is_flat_profile_alone(const MainOptions *options)
+{
+    return is_gprof_layout(options) && options->report.parts == PART_FLAT &&
+           !options->report.is_traditional;
+}
+
 static void ask_for_details(MainOptions *options)
 {
     BindingOptions *binding = &options->input.binding;
@@ -72,6 +81,8 @@ static void ask_for_details(MainOptions *options)
         if (binding->lines < LINES_OF_FUNCTIONS)
             binding->lines = LINES_OF_FUNCTIONS;
     }
+    binding->omits_unused = is_flat_profile_alone(options) && !binding->describes_unused &&
+                            !selects_by_name(&options->report);
 }
 
 static bool read_object_map(Run *run, Error *error)
@@ -98,11 +109,6 @@ static bool check_saved_inputs(const Run *run, Error *error)
     if (lists_unused(&run->options.report))
         check_unused_functions(&run->profile, &run->console->diagnostics);
     return true;
-}
-
-static bool selects_by_name(const ReportOptions *report)
-{
-    return symspecs_are_given(&report->symspecs) || report->focus || report->ignore;
 }
 
 static bool load(Run *run, Error *error)
@@ -165,39 +171,20 @@ static bool write_sum(const Run *run, Error *error)
            gmon_sum_write(&run->raw.sum, format, &out, error) && output_finish(&out, error);
 }
 
-static void name_functions(void *context)
+/* Names come last, since other threads are at work on them meanwhile. */
+static void analyse(Run *run)
 {
-    Run *run = context;
-    const InputOptions *input = &run->options.input;
-    if (run->inputs.leaves_unnamed)
-        profile_name_functions(&run->profile, input->binding.style,
-                               input->binding.describes_unused);
-}
-
-static void build_graph(void *context)
-{
-    Run *run = context;
     const ReportOptions *report = &run->options.report;
+    const BindingOptions *binding = &run->options.input.binding;
+    progress_show(run->console->progress, "Building the call graph", 0, 0);
+    check_lines(run);
     GraphOptions options = {.by_line = report->by_line && is_gprof_layout(&run->options),
                             .inlined_line = report->inlined_line,
                             .symspecs = &report->symspecs,
-                            .is_for_flat_profile =
-                                is_gprof_layout(&run->options) && report->parts == PART_FLAT &&
-                                !report->shows_unused && !report->is_traditional};
+                            .is_for_flat_profile = is_flat_profile_alone(&run->options)};
     graph_build(&run->graph, &run->profile, &options, &run->console->diagnostics);
-}
-
-/* The graph needs names only to select by them, and otherwise the two take about equally long. */
-static void analyse(Run *run)
-{
-    progress_show(run->console->progress, "Building the call graph", 0, 0);
-    check_lines(run);
-    if (run->profile.functions.count >= FEWEST_FUNCTIONS_SHARED) {
-        run_side_by_side(build_graph, name_functions, run);
-    } else {
-        name_functions(run);
-        build_graph(run);
-    }
+    if (run->inputs.leaves_unnamed)
+        profile_name_functions(&run->profile, binding->style, binding->describes_unused);
 }
 
 static bool write_reports(Run *run, Error *error)

@@ -5,14 +5,19 @@
 
 enum { USUAL_ALIGNMENT = 16, WIDEST_ALIGNMENT = 64 };
 
-static uint32_t *order_by_address(const SymbolArray *symbols)
+/* A symbol table is in no order, and every later walk over the code would jump about in it. */
+static void sort_by_address(SymbolArray *symbols)
 {
     AUTO_FREE uint64_t *addresses = reallocate(NULL, symbols->count, sizeof *addresses);
     for (size_t i = 0; i < symbols->count; i++)
         addresses[i] = symbols->items[i].address;
-    uint32_t *order = identity_order(symbols->count);
+    AUTO_FREE uint32_t *order = identity_order(symbols->count);
     sort_by_keys(order, symbols->count, addresses);
-    return order;
+    Symbol *sorted = reallocate(NULL, symbols->count, sizeof *sorted);
+    for (size_t i = 0; i < symbols->count; i++)
+        sorted[i] = symbols->items[order[i]];
+    free(symbols->items);
+    *symbols = (SymbolArray){sorted, symbols->count, symbols->count};
 }
 
 static int leading_underscores(const char *name)
@@ -34,16 +39,13 @@ static int compare_aliases(const Symbol *a, const Symbol *b)
 static void choose_among_aliases(Image *image)
 {
     const Symbol *symbols = image->symbols.items;
-    AUTO_FREE uint32_t *order = order_by_address(&image->symbols);
-    for (size_t i = 0; i < image->symbols.count; i++) {
-        if (i + 8 < image->symbols.count)
-            __builtin_prefetch(&symbols[order[i + 8]]);
-        const Symbol *symbol = &symbols[order[i]];
+    for (uint32_t i = 0; i < image->symbols.count; i++) {
+        const Symbol *symbol = &symbols[i];
         if (!image->extents.count || ARRAY_LAST(&image->extents)->low != symbol->address)
-            ARRAY_PUSH(&image->extents, (Extent){symbol->address, symbol->address, order[i]});
+            ARRAY_PUSH(&image->extents, (Extent){symbol->address, symbol->address, i});
         Extent *extent = ARRAY_LAST(&image->extents);
-        if (compare_aliases(symbol, &symbols[extent->symbol]) < 0)
-            extent->symbol = order[i];
+        if (extent->symbol != i && compare_aliases(symbol, &symbols[extent->symbol]) < 0)
+            extent->symbol = i;
         uint64_t end = saturating_add(symbol->address, symbol->size);
         extent->high = LARGER(extent->high, end);
     }
@@ -112,6 +114,7 @@ static void find_main_code(Image *image)
 void image_find_extents(Image *image)
 {
     find_main_code(image);
+    sort_by_address(&image->symbols);
     ARRAY_FREE(&image->extents);
     ARRAY_RESERVE(&image->extents, image->symbols.count);
     choose_among_aliases(image);
@@ -142,10 +145,11 @@ void image_find_extents(Image *image)
 size_t image_extent_from(const Image *image, uint64_t address)
 {
     const Extent *extents = image->extents.items;
-    const uint32_t *step = image_step_at(image, address);
-    if (!step)
+    const ExtentSteps *steps = &image->steps;
+    if (!steps->count || address < extents->low)
         return 0;
-    size_t low = step[0], high = step[1];
+    size_t step = (size_t)SMALLER((address - extents->low) >> steps->shift, steps->count - 1);
+    size_t low = steps->firsts[step], high = steps->firsts[step + 1];
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (extents[middle].high <= address)

@@ -3,17 +3,9 @@
 
 #include "model/image.h"
 
-/* Sets image->extents from the symbols: one name for each address, and sizes respected. */
+/* Sorts the symbols by address, and sets image->extents from them: one name for each address, and
+ * sizes respected. */
 void image_find_extents(Image *image);
-
-/* The entry of image->steps where the search for `address` starts; NULL if there is none. */
-static inline const uint32_t *image_step_at(const Image *image, uint64_t address)
-{
-    if (!image->steps.count || address < image->extents.items->low)
-        return NULL;
-    uint64_t step = (address - image->extents.items->low) >> image->steps.shift;
-    return &image->steps.firsts[step < image->steps.count ? step : image->steps.count - 1];
-}
 
 /* The position of the first extent that ends after `address`; the count if there is none. */
 size_t image_extent_from(const Image *image, uint64_t address);

@@ -88,7 +88,7 @@ typedef struct {
     bool has_symbol_list; /* The symbols came from the user's list, not from the file. */
     bool lists_text_end;  /* That list has etext, so it can be checked against a profile. */
 
-    SymbolArray symbols;   /* In the file's order, aliases included. */
+    SymbolArray symbols;   /* Aliases included, which stay in the file's order. */
     ARRAY(Extent) extents; /* In order and disjoint; set by image_find_extents. */
     ExtentSteps steps;
     size_t main_code; /* 1 + the index of the largest code section, which is searched first. */

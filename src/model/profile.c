@@ -10,8 +10,12 @@ const char *profile_text(Profile *profile, const char *text)
 {
     if (!text)
         return NULL;
+    /* A function's lines name the same file over and over. */
+    if (profile->latest_text && text_equal(text, profile->latest_text))
+        return profile->latest_text;
     CLEANUP(arena_free) Arena scratch = {0};
-    return string_set_intern(&profile->strings, text_printable(&scratch, text));
+    profile->latest_text = string_set_intern(&profile->strings, text_printable(&scratch, text));
+    return profile->latest_text;
 }
 
 /* Defines find_or_add_<field>, which returns the index of the item of profile-><field> that is
@@ -297,6 +301,7 @@ void profile_drop_index(Profile *profile)
 
 void profile_free(Profile *profile)
 {
+    profile_cancel_naming(profile);
     FOR_EACH (process, &profile->processes)
         ARRAY_FREE(&process->figures);
     ARRAY_FREE(&profile->modules);

@@ -43,7 +43,8 @@ typedef struct {
     /* From a snapshot: 1 + its position among its program's symbols, ordered by leading
      * underscore and then by name. Otherwise 0. */
     uint32_t symbol_rank;
-    uint32_t namesake; /* Numbers, from 0, those with no address that share a symbol and file. */
+    uint32_t namesake;   /* Numbers, from 0, those with no address that share a symbol and file. */
+    uint32_t early_name; /* 1 + its place in the list given to profile_name_early, or 0. */
     bool is_local;
     bool is_invented;    /* A stub or unknown code: no symbol, so symbol_count leaves it out. */
     bool is_used;        /* Something refers to it; set by profile_finish. */
@@ -110,6 +111,8 @@ typedef struct {
     HashIndex modules, functions, sources, locations, stacks, samples, calls, blocks;
 } ProfileIndex;
 
+typedef struct Naming Naming;
+
 typedef struct {
     const char *unit; /* Usually "seconds". NULL until an input has time. */
     char unit_letter;
@@ -131,7 +134,9 @@ typedef struct {
     ARRAY(Process) processes;
 
     ProfileIndex index;
+    Naming *early_naming;
     StringSet strings;
+    const char *latest_text; /* Of those. */
     Arena arena;
 } Profile;
 
@@ -170,6 +175,11 @@ void profile_drop_idle_code(Profile *profile);
  * functions in use. Calls keep their order unless `sorts_calls`. Indexes held from before are
  * void. It fails if a sum has passed 64 bits. */
 bool profile_finish(Profile *profile, bool sorts_calls, Error *error);
+
+/* Starts to demangle these functions on other threads, for profile_name_functions to collect.
+ * Only the first call does anything. */
+void profile_name_early(Profile *profile, const IndexArray *functions, DemangleStyle style);
+void profile_cancel_naming(Profile *profile);
 
 /* Names the functions that have no name yet. Unless `names_unused`, an unused function's name is
  * its symbol. */

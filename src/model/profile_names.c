@@ -1,35 +1,70 @@
-/* profile_name_functions: demangling, the largest single cost of a report, shared among threads. */
+/* Demangling, the largest single cost of a report, shared among threads. */
 #include "model/profile.h"
 
-#include "base/numbers.h"
 #include "base/parallel.h"
 
-enum { NAMES_PER_BATCH = 2048 };
+enum { NAMES_PER_BATCH = 512, SYMBOLS_AHEAD = 2, LONG_SYMBOL = 192 };
 
-typedef struct {
-    Profile *profile;
+/* The other threads touch nothing of the profile, which can therefore grow and be sorted. */
+struct Naming {
+    StringArray texts; /* Symbols, each of which is replaced by its name. */
     DemangleStyle style;
-    bool names_unused;
-} Naming;
+    Crew *crew;
+};
 
-static void name_batch(void *context, size_t batch, void *arena)
+static void name_batch(void *context, size_t start, size_t end, Arena *arena)
 {
     const Naming *naming = context;
-    size_t end = SMALLER((batch + 1) * NAMES_PER_BATCH, naming->profile->functions.count);
-    for (size_t i = batch * NAMES_PER_BATCH; i < end; i++) {
-        Function *function = &naming->profile->functions.items[i];
-        if (function->name)
-            continue;
-        function->name = function->is_used || naming->names_unused
-                             ? demangle(arena, function->symbol, naming->style)
-                             : function->symbol;
+    const char **texts = naming->texts.items;
+    for (size_t i = start; i < end; i++) {
+        if (i + SYMBOLS_AHEAD < end)
+            prefetch_bytes(texts[i + SYMBOLS_AHEAD], LONG_SYMBOL);
+        texts[i] = demangle(arena, texts[i], naming->style);
     }
 }
 
-static bool keep_batch(void *context, UNUSED size_t batch, void *arena)
+void profile_name_early(Profile *profile, const IndexArray *functions, DemangleStyle style)
 {
-    arena_adopt(&((Naming *)context)->profile->arena, arena);
-    return true;
+    if (profile->early_naming)
+        return;
+    Naming *naming = profile->early_naming = allocate(1, sizeof *naming);
+    naming->style = style;
+    ARRAY_RESERVE(&naming->texts, functions->count);
+    FOR_EACH (index, functions) {
+        Function *function = &profile->functions.items[*index];
+        ARRAY_PUSH(&naming->texts, function->symbol);
+        function->early_name = (uint32_t)naming->texts.count;
+    }
+    naming->crew = crew_start(
+        &(Chores){naming->texts.count, NAMES_PER_BATCH, naming, name_batch, &profile->arena});
+}
+
+static void forget_naming(Profile *profile)
+{
+    ARRAY_FREE(&profile->early_naming->texts);
+    free(profile->early_naming);
+    profile->early_naming = NULL;
+}
+
+void profile_cancel_naming(Profile *profile)
+{
+    if (!profile->early_naming)
+        return;
+    crew_cancel(profile->early_naming->crew);
+    forget_naming(profile);
+}
+
+static void collect_names(Profile *profile)
+{
+    if (!profile->early_naming)
+        return;
+    crew_finish(profile->early_naming->crew);
+    FOR_EACH (function, &profile->functions) {
+        if (function->early_name)
+            function->name = profile->early_naming->texts.items[function->early_name - 1];
+        function->early_name = 0;
+    }
+    forget_naming(profile);
 }
 
 static void name_inlined_functions(Profile *profile, DemangleStyle style)
@@ -49,13 +84,15 @@ static void name_inlined_functions(Profile *profile, DemangleStyle style)
 
 void profile_name_functions(Profile *profile, DemangleStyle style, bool names_unused)
 {
-    Naming naming = {profile, style, names_unused};
-    pipeline_run(&(Pipeline){
-        .count = (profile->functions.count + NAMES_PER_BATCH - 1) / NAMES_PER_BATCH,
-        .context = &naming,
-        .produce = name_batch,
-        .consume = keep_batch,
-        .slot_size = sizeof(Arena),
-    });
+    collect_names(profile);
+    AUTO_ARRAY IndexArray left = {0};
+    FOR_EACH (function, &profile->functions) {
+        if (!function->name && (function->is_used || names_unused))
+            ARRAY_PUSH(&left, (uint32_t)(function - profile->functions.items));
+        else if (!function->name)
+            function->name = function->symbol;
+    }
+    profile_name_early(profile, &left, style);
+    collect_names(profile);
     name_inlined_functions(profile, style);
 }

@@ -7,6 +7,8 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 
+enum { LONG_NAME = 512 };
+
 typedef struct {
     char prefix;
     double scale;
@@ -15,23 +17,41 @@ typedef struct {
 typedef struct {
     const GprofText *text;
     IndexArray nodes;
-    double *cumulative;
+    uint64_t *cumulative_ticks;
     Multiple per_call;
 } Flat;
 
-/* By time downwards, then calls downwards, then name. */
-static void sort_rows(const Graph *graph, IndexArray *rows)
+static void flat_free(Flat *flat)
 {
+    ARRAY_FREE(&flat->nodes);
+    free(flat->cumulative_ticks);
+}
+
+/* Lists the rows by time downwards, then calls downwards, then name. */
+static void choose_rows(Flat *flat)
+{
+    const Graph *graph = flat->text->graph;
     size_t count = graph->first_cycle;
-    AUTO_FREE uint64_t *keys = reallocate(NULL, count, 3 * sizeof *keys);
-    FOR_EACH (row, rows) {
-        const Node *node = &graph->nodes.items[*row];
-        keys[*row] = node->name_order;
-        keys[count + *row] = ~node->calls;
-        keys[2 * count + *row] = ~node->ticks;
+    AUTO_FREE uint32_t *by_name = allocate_indexes(count);
+    AUTO_FREE uint64_t *keys = reallocate(NULL, count, 2 * sizeof *keys);
+    uint64_t *call_keys = keys, *tick_keys = keys + count;
+    for (uint32_t i = 0; i < count; i++) {
+        const Node *node = &graph->nodes.items[i];
+        if (node->is_in_flat &&
+            (node->self > 0 || node->calls || flat->text->options->shows_unused))
+            by_name[node->name_order] = i;
+        call_keys[i] = ~node->calls;
+        tick_keys[i] = ~node->ticks;
     }
-    for (size_t key = 0; key < 3; key++)
-        sort_by_keys(rows->items, rows->count, keys + key * count);
+    for (size_t i = 0; i < count; i++)
+        if (by_name[i] != NO_INDEX)
+            ARRAY_PUSH(&flat->nodes, by_name[i]);
+    sort_by_keys(flat->nodes.items, flat->nodes.count, call_keys);
+    sort_by_keys(flat->nodes.items, flat->nodes.count, tick_keys);
+    flat->cumulative_ticks = allocate(flat->nodes.count, sizeof(uint64_t));
+    uint64_t ticks = 0;
+    for (size_t row = 0; row < flat->nodes.count; row++)
+        flat->cumulative_ticks[row] = ticks += ~tick_keys[flat->nodes.items[row]];
 }
 
 /* The prefix that brings the longest time per call into [1, 1000). */
@@ -83,13 +103,14 @@ static void put_column(Output *out, double value, int width)
 /* Sorted rows visit memory at random, so the next ones are asked for early. */
 static void prefetch_row(const Flat *flat, size_t row)
 {
-    if (row + 8 >= flat->nodes.count)
+    if (row + 12 >= flat->nodes.count)
         return;
-    uint32_t far = flat->nodes.items[row + 8], near = flat->nodes.items[row + 4];
-    __builtin_prefetch(&flat->text->graph->nodes.items[far].self);
-    __builtin_prefetch(&flat->text->graph->nodes.items[far].calls);
-    __builtin_prefetch(&flat->text->names[far]);
-    prefetch_name(flat->text, near);
+    const Graph *graph = flat->text->graph;
+    const Node *nodes = graph->nodes.items;
+    const uint32_t *next = flat->nodes.items + row;
+    prefetch_bytes(&nodes[next[12]], sizeof *nodes);
+    prefetch(&node_function(graph, &nodes[next[8]])->name);
+    prefetch_bytes(node_function(graph, &nodes[next[4]])->name, LONG_NAME);
 }
 
 static void put_row(const void *context, size_t row, Output *out)
@@ -103,7 +124,8 @@ static void put_row(const void *context, size_t row, Output *out)
     prefetch_row(flat, row);
     double share = graph->total > 0 ? 100 * node->self / graph->total : 0;
     put_fixed(out, share, is_traditional ? 5 : 6, is_traditional ? 1 : 2);
-    put_column(out, graph_time(graph, flat->cumulative[row]), is_traditional ? 10 : 9);
+    put_column(out, graph_time(graph, (double)flat->cumulative_ticks[row] / TICK),
+               is_traditional ? 10 : 9);
     put_column(out, graph_time(graph, node->self), 8);
     if (node->calls) {
         double scale = flat->per_call.scale, calls = (double)node->calls;
@@ -116,34 +138,22 @@ static void put_row(const void *context, size_t row, Output *out)
             put_repeated(out, ' ', 9);
     }
     put_repeated(out, ' ', node->calls ? 2 : 29);
+    CLEANUP(arena_free) Arena scratch = {0};
     if (is_traditional)
         put_full_name(text, index, out);
     else
-        put_bytes(out, text->names[index].data, text->names[index].size);
+        put_text(out, printed_name(text, node, &scratch));
     put_char(out, '\n');
 }
 
 void write_flat_profile(const GprofText *text, Output *out)
 {
-    const Graph *graph = text->graph;
-    AUTO_ARRAY IndexArray rows = {0};
-    for (uint32_t i = 0; i < graph->first_cycle; i++) {
-        const Node *node = &graph->nodes.items[i];
-        if (node->is_in_flat && (node->self > 0 || node->calls || text->options->shows_unused))
-            ARRAY_PUSH(&rows, i);
-    }
-    sort_rows(graph, &rows);
-    AUTO_FREE double *cumulative = allocate(rows.count, sizeof *cumulative);
-    uint64_t ticks = 0;
-    for (size_t row = 0; row < rows.count; row++) {
-        ticks += graph->nodes.items[rows.items[row]].ticks;
-        cumulative[row] = (double)ticks / TICK;
-    }
-    Flat flat = {text, rows, cumulative, per_call_multiple(text)};
+    CLEANUP(flat_free) Flat flat = {.text = text, .per_call = per_call_multiple(text)};
+    choose_rows(&flat);
     if (!text->options->is_brief && text->options->is_traditional)
         explain_flat_profile(text, out);
     put_heading(&flat, out);
-    put_rows(rows.count, put_row, &flat, out);
+    put_rows(flat.nodes.count, put_row, &flat, out);
     if (!text->options->is_brief && !text->options->is_traditional)
         explain_flat_profile(text, out);
 }

@@ -121,10 +121,9 @@ static void prefetch_relatives(const GprofText *text, IndexList edges, uint32_t 
         if (of_names) {
             prefetch_name(text, other);
         } else {
-            __builtin_prefetch(&node->cycle);
-            __builtin_prefetch(&node->is_shown);
-            __builtin_prefetch(&text->names[other]);
-            __builtin_prefetch(&text->numbers[other]);
+            prefetch(node);
+            prefetch(&text->names[other]);
+            prefetch(&text->numbers[other]);
         }
     }
 }
@@ -137,8 +136,8 @@ static void prefetch_entries(const Entries *entries, size_t row)
         if (node >= graph->first_cycle)
             continue;
         if (ahead == 4) {
-            __builtin_prefetch(&graph->incoming.starts[node]);
-            __builtin_prefetch(&graph->outgoing.starts[node]);
+            prefetch(&graph->incoming.starts[node]);
+            prefetch(&graph->outgoing.starts[node]);
             continue;
         }
         IndexList lists[] = {graph_incoming(graph, node), graph_outgoing(graph, node)};
@@ -146,7 +145,7 @@ static void prefetch_entries(const Entries *entries, size_t row)
             if (ahead < 3)
                 prefetch_relatives(entries->text, lists[side], node, ahead == 1);
             for (size_t i = 0; ahead == 3 && i < lists[side].count; i++)
-                __builtin_prefetch(&graph->edges.items[lists[side].items[i]]);
+                prefetch(&graph->edges.items[lists[side].items[i]]);
         }
     }
 }

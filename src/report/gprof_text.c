@@ -7,44 +7,47 @@
 #include "base/parallel.h"
 #include "base/text.h"
 
-enum { ROWS_PER_BATCH = 256, USUAL_NAME = 4 * CACHE_LINE };
+enum { ROWS_PER_BATCH = 256, NODES_PER_BATCH = 4096 };
 
 const char *gprof_file_name(const ReportOptions *options, const char *path)
 {
     return options->prints_paths ? path : path_base(path);
 }
 
-static const char *printed_name(GprofText *text, const Node *node)
+const char *printed_name(const GprofText *text, const Node *node, Arena *arena)
 {
     Subject subject = node_subject(text->graph, node);
     const ReportOptions *options = text->options;
     const char *name =
-        options->is_traditional ? text_printable(&text->arena, subject.symbol) : subject.name;
+        options->is_traditional ? text_printable(arena, subject.symbol) : subject.name;
     if (!subject.file || !(options->by_line || options->prints_file_names))
         return name;
     const char *file = gprof_file_name(options, subject.file);
     if (options->by_line && node->address != NO_ADDRESS)
-        return arena_format(&text->arena, "%s (%s:%" PRIu32 " @ %" PRIx64 ")", name, file,
-                            subject.line, node->address);
-    return arena_format(&text->arena, "%s (%s:%" PRIu32 ")", name, file, subject.line);
+        return arena_format(arena, "%s (%s:%" PRIu32 " @ %" PRIx64 ")", name, file, subject.line,
+                            node->address);
+    return arena_format(arena, "%s (%s:%" PRIu32 ")", name, file, subject.line);
+}
+
+static void name_batch(void *context, size_t start, size_t end, Arena *arena)
+{
+    const GprofText *text = context;
+    const Graph *graph = text->graph;
+    bool prints_edges = text->options->parts & PART_GRAPH;
+    for (size_t i = start; i < end; i++) {
+        const Node *node = &graph->nodes.items[i];
+        bool is_printed = text->options->shows_unused || node->ticks || node->calls ||
+                          (prints_edges && node_function(graph, node)->is_used);
+        const char *name = is_printed ? printed_name(text, node, arena) : "";
+        text->names[i] = (Bytes){(const uint8_t *)name, strlen(name)};
+    }
 }
 
 static void name_nodes(GprofText *text)
 {
-    const Graph *graph = text->graph;
-    bool prints_edges = text->options->parts & PART_GRAPH;
-    text->names = allocate(graph->first_cycle, sizeof *text->names);
-    for (uint32_t i = 0; i < graph->first_cycle; i++) {
-        const Node *node = &graph->nodes.items[i];
-        if (i + 8 < graph->first_cycle && node[8].calls)
-            for (size_t at = 0; at < USUAL_NAME; at += CACHE_LINE)
-                __builtin_prefetch(
-                    (const void *)((uintptr_t)node_function(graph, node + 8)->name + at));
-        bool is_printed = text->options->shows_unused || node->ticks || node->calls ||
-                          (prints_edges && node_function(graph, node)->is_used);
-        const char *name = is_printed ? printed_name(text, node) : "";
-        text->names[i] = (Bytes){(const uint8_t *)name, strlen(name)};
-    }
+    size_t count = text->graph->first_cycle;
+    text->names = allocate(count, sizeof *text->names);
+    crew_finish(crew_start(&(Chores){count, NODES_PER_BATCH, text, name_batch, &text->arena}));
 }
 
 size_t format_tag(const GprofText *text, uint32_t node, char *tag)
@@ -166,7 +169,8 @@ bool gprof_write(const Report *report, Output *out, Error *error)
     GprofText text = {.report = report, .graph = report->graph, .options = options};
     if (options->parts & PART_GRAPH || options->is_traditional)
         number_entries(&text);
-    name_nodes(&text);
+    if (options->parts != PART_FLAT || options->is_traditional)
+        name_nodes(&text);
     bool is_first = !(options->parts & PART_FILE_INFO);
     if (options->is_traditional && start_part(&text, PART_GRAPH, &is_first, out))
         write_call_graph(&text, out);

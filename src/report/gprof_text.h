@@ -9,7 +9,8 @@ typedef struct {
     const ReportOptions *options;
     uint32_t *order;   /* The nodes in the order of the call graph's entries. */
     uint32_t *numbers; /* Each node's entry number. */
-    /* Each node's name as printed, if it has time or calls, makes calls, or -z is given. */
+    /* Each node's printed_name, if it has time or calls, makes calls, or -z is given. NULL for a
+     * flat profile alone, which prints each only once. */
     Bytes *names;
     Arena arena;
 } GprofText;
@@ -20,15 +21,17 @@ bool gprof_write(const Report *report, Output *out, Error *error);
 /* A path, or its base name unless --print-path is given. */
 const char *gprof_file_name(const ReportOptions *options, const char *path);
 
+/* With its file and line, where the options ask for them. */
+const char *printed_name(const GprofText *text, const Node *node, Arena *arena);
+
 /* Sets `order` and `numbers`. */
 void number_entries(GprofText *text);
 
-enum { CACHE_LINE = 64, LONGEST_TAG = 16 };
+enum { LONGEST_TAG = 16 };
 
 static inline void prefetch_name(const GprofText *text, uint32_t node)
 {
-    for (size_t at = 0; at < text->names[node].size; at += CACHE_LINE)
-        __builtin_prefetch(text->names[node].data + at);
+    prefetch_bytes(text->names[node].data, text->names[node].size);
 }
 
 /* Writes "[n]", or "(n)" for an entry that is not shown, and returns its length. */

@@ -11,9 +11,9 @@ BASE = 0x1000000
 class RandomProfile:
     """Writes a symbol list and profiles with cycles, recursion and many ties."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, counts=(2, 3, 5, 8, 13, 40)):
         self.random = rng = random.Random(seed)
-        count = rng.choice([2, 3, 5, 8, 13, 40])
+        count = rng.choice(counts)
         self.names = rng.sample(sorted({self.make_name() for _ in range(8 * count)}), count)
         self.starts = [BASE]
         for _ in self.names:

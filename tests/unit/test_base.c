@@ -96,6 +96,34 @@ TEST(a_json_string_cannot_end_a_script)
     output_free(&out);
 }
 
+/* The masks put the bits that vary in either half of the key, across both, and far apart. */
+TEST(keys_sort_upwards_and_ties_keep_their_order)
+{
+    static const uint64_t masks[] = {0,
+                                     1,
+                                     0xff0,
+                                     0x7ffff000000,
+                                     UINT64_C(0xf) << 60,
+                                     UINT64_C(1) << 63 | 1,
+                                     UINT64_C(3) << 31,
+                                     UINT64_MAX};
+    static const size_t counts[] = {0, 1, 127, 128, 2047, 2048, 9000};
+    uint64_t seed = 3, keys[9000];
+    for (size_t trial = 0; trial < LENGTH_OF(masks) * LENGTH_OF(counts); trial++) {
+        size_t count = counts[trial % LENGTH_OF(counts)];
+        for (size_t i = 0; i < count; i++) {
+            uint64_t high = next_random(&seed) << 32;
+            keys[i] = ~((high ^ next_random(&seed)) & masks[trial / LENGTH_OF(counts)]);
+        }
+        uint32_t *order = identity_order(count);
+        sort_by_keys(order, count, keys);
+        for (size_t i = 1; i < count; i++)
+            assert_true(keys[order[i - 1]] < keys[order[i]] ||
+                        (keys[order[i - 1]] == keys[order[i]] && order[i - 1] < order[i]));
+        free(order);
+    }
+}
+
 TEST(texts_sort_as_strcmp_does_and_ties_keep_their_order)
 {
     enum { COUNT = 3000 };
@@ -145,6 +173,39 @@ TEST(a_pipeline_consumes_in_order_and_can_stop)
     assert_int_equal(next, 501);
 }
 
+static void spell_numbers(void *texts, size_t start, size_t end, Arena *arena)
+{
+    for (size_t i = start; i < end; i++) {
+        const char **text = (const char **)texts + i;
+        *text = arena_format(arena, "%s%zu", *text ? "twice " : "", i);
+    }
+}
+
+TEST(a_crew_does_each_chore_once_and_its_memory_outlives_it)
+{
+    enum { COUNT = 5003 };
+    static const char *const thread_counts[] = {"1", "2", "50"};
+    for (size_t trial = 0; trial < LENGTH_OF(thread_counts); trial++) {
+        setenv("ANYPROF_THREADS", thread_counts[trial], true);
+        Arena arena = {0};
+        const char *texts[COUNT + 1] = {0};
+        crew_finish(crew_start(&(Chores){COUNT, 10, texts, spell_numbers, &arena}));
+        for (size_t i = 0; i < COUNT; i++)
+            assert_string_equal(texts[i], arena_format(&arena, "%zu", i));
+        assert_null(texts[COUNT]);
+        arena_free(&arena);
+    }
+}
+
+TEST(a_cancelled_crew_begins_nothing_more)
+{
+    setenv("ANYPROF_THREADS", "1", true);
+    Arena arena = {0};
+    const char *texts[20] = {0};
+    crew_cancel(crew_start(&(Chores){LENGTH_OF(texts), 10, texts, spell_numbers, &arena}));
+    assert_null(texts[0]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,9 +215,12 @@ int main(void)
         cmocka_unit_test(a_product_may_exceed_64_bits_before_it_is_divided),
         cmocka_unit_test(only_printable_utf8_passes),
         cmocka_unit_test(a_json_string_cannot_end_a_script),
+        cmocka_unit_test(keys_sort_upwards_and_ties_keep_their_order),
         cmocka_unit_test(texts_sort_as_strcmp_does_and_ties_keep_their_order),
         cmocka_unit_test(a_pair_map_keeps_its_values_as_it_grows),
         cmocka_unit_test(a_pipeline_consumes_in_order_and_can_stop),
+        cmocka_unit_test(a_crew_does_each_chore_once_and_its_memory_outlives_it),
+        cmocka_unit_test(a_cancelled_crew_begins_nothing_more),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
