@@ -4,6 +4,7 @@ import os
 import re
 import resource
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,27 @@ def test_the_time_of_an_unrecorded_child_is_reported(prefix, is_lost):
     record("sh", "-c", f'{prefix} "$0" return; true', program("lives.c"))
     lost = re.findall(r"(\S+) of the run's.*not recorded", anyprof("prof").stderr)
     assert list(map(float, lost)) == ([near(0.2)] if is_lost else [])
+
+
+EXECS = "execv execve execvp execvpe fexecve execl execle execlp".split()
+
+
+@pytest.mark.parametrize("function", EXECS)
+@pytest.mark.parametrize("clears", [[], ["clear"]])
+def test_becoming_an_unrecorded_program_is_reported(function, clears):
+    echo = "echo" if "p" in function else shutil.which("echo")
+    assert record(program("execs.c"), function, echo, *clears).stdout == "a b c\n"
+    assert ("not-recorded" in codes(snapshot("prof"), "warning")) == bool(clears)
+
+
+def test_becoming_a_static_program_is_reported():
+    record("sh", "-c", 'exec "$0" many-sites', program("lives.c", "-static"))
+    assert "not-recorded" in codes(snapshot("prof"), "warning")
+
+
+def test_an_exec_that_fails_is_not_reported():
+    record(program("execs.c"), "execl", "./absent", status=-signal.SIGKILL)
+    assert "not-recorded" not in codes(snapshot("prof"))
 
 
 def test_children_from_before_the_recording_are_not_missed():

@@ -239,6 +239,10 @@ static void explain_limits(const Reader *reader)
              "make room and record again");
         return;
     }
+    if (header->flags & RECORDER_REPLACED)
+        WARN(diagnostics, "not-recorded",
+             "the command became another program, whose time is missing; to be recorded, that must "
+             "inherit the environment and be neither static nor set-id");
     double sampled = reader->recording->cpu.sampled, used = reader->recording->cpu.used;
     double slack = cpu_time_slack(sampled, reader->recording->rate);
     if (used - sampled > slack)

@@ -37,6 +37,7 @@ enum {
     RECORDER_INSTRUMENTED = 2, /* The program was linked with -pg. */
     RECORDER_TICK_LIMITED = 4, /* A thread was refused a clock faster than the kernel's tick. */
     RECORDER_INCOMPLETE = 8,   /* The file could not grow, and recording stopped. */
+    RECORDER_REPLACED = 16,    /* The first process called exec, and no file follows this one. */
 };
 
 /* Integers are little-endian, and times are nanoseconds of CPU time. */

@@ -112,6 +112,22 @@ void store_set_flag(uint32_t flag)
     __atomic_fetch_or(&store_header()->flags, flag, __ATOMIC_RELAXED);
 }
 
+static void clear_flag(RecorderHeader *of, uint32_t flag)
+{
+    __atomic_fetch_and(&of->flags, ~flag, __ATOMIC_RELAXED);
+}
+
+/* The time of any other process that goes unrecorded shows in the first one's children_time. */
+void store_mark_replaced(bool is_replaced)
+{
+    if (!is_first_process || !store_is_ours())
+        return;
+    if (is_replaced)
+        store_set_flag(RECORDER_REPLACED);
+    else
+        clear_flag(store_header(), RECORDER_REPLACED);
+}
+
 void store_note_clocks(void)
 {
     STORE(store_header()->last_clock, read_clock(CLOCK_PROCESS_CPUTIME_ID));
@@ -144,12 +160,18 @@ void store_fail(long error_number)
              store_header() == &draft ? "is not recorded" : "its recording is incomplete");
 }
 
-/* The CPU clock runs on through exec, so this file begins where the one at `path` ended. */
-static void continue_clock(void)
+/* This file follows the one at `path`. The CPU clock runs on through exec, so it begins where that
+ * one ended. */
+static void follow_earlier_file(void)
 {
     RecorderHeader earlier = {0};
-    long file = SYSTEM_CALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    long file = SYSTEM_CALL(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
     SYSTEM_CALL(read, file, &earlier, sizeof earlier);
+    if (is_first_process && earlier.flags & RECORDER_REPLACED) {
+        clear_flag(&earlier, RECORDER_REPLACED);
+        SYSTEM_CALL(pwrite64, file, &earlier.flags, sizeof earlier.flags,
+                    offsetof(RecorderHeader, flags));
+    }
     SYSTEM_CALL(close, file);
     uint64_t end = earlier.first_clock + earlier.sampled_time + earlier.paused_time;
     end = end > earlier.last_clock ? end : earlier.last_clock;
@@ -173,7 +195,7 @@ static long create_file(void)
             SYSTEM_CALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (file != -EEXIST)
             return file;
-        continue_clock();
+        follow_earlier_file();
     }
 }
 

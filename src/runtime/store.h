@@ -12,6 +12,8 @@ void store_reset(void);
 /* Never NULL: while there is no file, it is a draft. */
 RecorderHeader *store_header(void);
 void store_set_flag(uint32_t flag);
+/* In a run's first process, sets or clears RECORDER_REPLACED. */
+void store_mark_replaced(bool is_replaced);
 /* Notes the CPU time that has been used, so that a reader can tell how much no sample saw. */
 void store_note_clocks(void);
 /* False in a child that was made without fork(), which still has the mappings of its parent. */
