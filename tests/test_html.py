@@ -61,6 +61,16 @@ def test_summary_and_table_have_the_true_figures(estimated):
     ]
 
 
+def test_a_saved_flat_profile_has_no_totals(page, scenario):
+    Path("flat.txt").write_text(
+        gnu_gprof("-b", "-p", scenario.program, scenario.gmon(TICKS)).stdout
+    )
+    page.show("flat.txt")
+    assert figures(page)["Stacks"] == "None"
+    assert page.rows("#functions .row")[2][:4] == ["often", "8.0%", "0.16 s", "1"]
+    assert list(figures(page, "#chosen .figures")) == ["Self", "Calls"]
+
+
 def test_sorting_and_searching(estimated):
     estimated.find(".c-total button").click()
     assert names(estimated) == ["main", "often", "work", "seldom", "helper"]

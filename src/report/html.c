@@ -96,6 +96,7 @@ static void add_summary(Page *page)
     add_time(page, "overhead", graph->overhead);
     data_number(data, "samples", (double)graph_sample_count(graph));
     data_flag(data, "isMeasured", graph->is_measured);
+    data_flag(data, "hasTotals", page->rows.has_totals);
     const Module *program = profile_main_module(profile);
     data_open(data, "modules", '[');
     FOR_EACH (module, &profile->modules) {

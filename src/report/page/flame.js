@@ -226,7 +226,7 @@ export function showFlame(profile) {
     fill(byId("flame-view"), [element("p", "empty", "There are no samples, so no time to draw.")]);
     return () => {};
   }
-  byId(data.isMeasured ? "flame-measured" : "flame-estimated").hidden = false;
+  byId(data.isMeasured ? "flame-measured" : "flame-estimated").hidden = !data.hasTotals;
   byId("reset-zoom").addEventListener("click", () => {
     state.go({ zoom: "" });
     byId("flame").focus();

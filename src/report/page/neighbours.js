@@ -68,13 +68,14 @@ function chosenFigures(profile, fn) {
     fn.calls && countText(fn.calls),
     fn.selfCalls && `+ ${countText(fn.selfCalls)} to itself`,
   ];
+  const total = [`${roughly}Total`, timeText(fn.total), profile.shareText(fn.total)];
   const figures = [
     [
       "Self",
       fn.isLeftOut ? "left out" : timeText(fn.self),
       fn.error > 0 && `± ${timeText(fn.error)}`,
     ],
-    [`${roughly}Total`, timeText(fn.total), profile.shareText(fn.total)],
+    ...(profile.data.hasTotals ? [total] : []),
     ...(calls[0] || calls[1] ? [["Calls", ...calls]] : []),
   ];
   const items = figures.map(([title, value, detail]) =>

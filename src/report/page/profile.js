@@ -31,7 +31,7 @@ function showSummary(profile) {
     ["Samples", countText(samples)],
     profile.hasCalls && ["Calls", countText(calls)],
     overhead > 0 && ["Profiler overhead", `+${profile.timeText(overhead)}`],
-    ["Stacks", isMeasured ? "Measured" : "Estimated"],
+    ["Stacks", isMeasured ? "Measured" : profile.data.hasTotals ? "Estimated" : "None"],
   ]);
 }
 
@@ -40,7 +40,7 @@ function showSummary(profile) {
  * @returns {(import("./grid.js").Column<Fn> | false)[]}
  */
 function profileColumns(profile) {
-  const { total, isMeasured } = profile.data;
+  const { total, isMeasured, hasTotals = false } = profile.data;
   /** @type {(time: number, text: string) => HTMLElement[]} */
   const figure = (time, text) => [element("span", time > 0 ? "" : "faint", text)];
   return [
@@ -62,7 +62,7 @@ function profileColumns(profile) {
       cell: (fn) => figure(fn.self, fn.isLeftOut ? "–" : profile.timeText(fn.self)),
       order: (fn) => fn.self,
     },
-    {
+    hasTotals && {
       key: "total",
       title: `${profile.roughly}Total`,
       hint: `With callees, ${isMeasured ? "measured from stacks" : "estimated from call counts"}`,

@@ -11,6 +11,7 @@ import { percentText, timeFormat } from "./numbers.js";
  * @property {number} overhead The profiler's own time, which `total` leaves out.
  * @property {number} samples
  * @property {true} [isMeasured] Time in callees comes from stacks rather than call counts.
+ * @property {true} [hasTotals] A saved flat profile does not say who called whom, so it has none.
  * @property {Module[]} modules
  * @property {Fn[]} functions With the most self time first.
  * @property {number[]} edges Four numbers each: caller, callee, calls and time.
