@@ -3,7 +3,8 @@
 import shutil
 
 import pytest
-from support.command import anyprof, build, build_and_run, codes, error, run, snapshot, symbol_table
+from support.command import FIXTURES, anyprof, build, build_and_run, codes, error, run, snapshot
+from support.command import symbol_table
 from support.gmon import Gmon
 from support.gprof_output import flat
 
@@ -27,6 +28,14 @@ def test_a_profile_of_another_name_is_suggested():
     build_and_run("truth/builds.c")
     shutil.move("gmon.out", "gmon.out.4242")
     assert "anyprof program gmon.out.4242" in error("program")
+
+
+@pytest.mark.parametrize("arch", ["aarch64", "x86_64"])
+def test_no_arcs_on_aarch64_may_be_due_to_clang(arch):
+    program = FIXTURES / "elf" / arch / "program"
+    leaf = symbol_table(program)["leaf"][0]
+    message = anyprof("-b", program, Gmon().histogram(leaf, leaf + 4, {leaf: 1}).write()).stderr
+    assert "[no-arcs]" in message and ("Clang" in message) == (arch == "aarch64")
 
 
 def test_no_arcs_because_the_compiler_lacked_the_flag():

@@ -199,6 +199,14 @@ static bool has_instrumented_module(const Profile *profile)
     return false;
 }
 
+/* Clang does not pass the caller's address to glibc's _mcount there. */
+static bool is_for_aarch64_elf(const Profile *profile)
+{
+    const Module *program = profile_main_module(profile);
+    return program && text_compare(program->arch, "aarch64") == 0 &&
+           text_compare(program->format, "elf") == 0;
+}
+
 static void explain_no_samples(const Profile *profile, Diagnostics *diagnostics)
 {
     if (!profile->has_time)
@@ -230,7 +238,10 @@ static void explain_no_arcs(const Profile *profile, Diagnostics *diagnostics)
         WARN(
             diagnostics, "no-arcs",
             "the profile has no calls, though the program has code compiled with -pg: what ran was "
-            "inlined into main or compiled without -pg; try -fno-inline");
+            "inlined into main or compiled without -pg; try -fno-inline%s",
+            is_for_aarch64_elf(profile) ? ". On AArch64, glibc also loses the calls of code from "
+                                          "Clang; use GCC or 'anyprof record'"
+                                        : "");
     else
         WARN(diagnostics, "no-arcs",
              "the profile has no calls: -pg was missing when the program was compiled; give it to "
