@@ -38,11 +38,11 @@ lint-c:
 	@clang-format --dry-run -Werror $(C_FILES)
 	$(MAKE) -f mk/build.mk BUILD=build/strict EXTRA_FLAGS=-Werror program tidy
 
-# One stamp a file, so that make -j shares the work and a second run repeats only what changed.
+# One stamp a file, so that make -j shares the work and a second run repeats less.
 .PHONY: tidy
 tidy: $(TIDY_FILES:%.c=$(BUILD)/%.tidy)
 
-$(BUILD)/%.tidy: %.c .clang-tidy | program
+$(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES)) | program
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
 	@clang-tidy --quiet $< -- -std=c11 $(WARNINGS) $(PROJECT_CPPFLAGS) 2>$@.log || { cat $@.log; exit 1; }
