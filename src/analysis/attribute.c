@@ -4,7 +4,6 @@
 
 #include "analysis/attribute_job.h"
 #include "analysis/checkup.h"
-#include "analysis/evidence.h"
 #include "analysis/static_calls.h"
 #include "base/numbers.h"
 #include "base/text.h"

@@ -1,6 +1,7 @@
 #include "analysis/evidence.h"
 
 #include "arch/calls.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "model/extents.h"
 

@@ -11,22 +11,6 @@ static inline size_t probe_stride(size_t count, size_t limit)
     return count / limit + 1;
 }
 
-static inline uint64_t round_up(uint64_t value, uint64_t multiple)
-{
-    return (value + multiple - 1) / multiple * multiple;
-}
-
-static inline uint64_t round_down(uint64_t value, uint64_t multiple)
-{
-    return value / multiple * multiple;
-}
-
-/* Subtracts as the target does. */
-static inline uint64_t link_address(const Image *image, uint64_t address, uint64_t offset)
-{
-    return image->target.word_size == 4 ? (uint32_t)(address - offset) : address - offset;
-}
-
 /* Sets fit->evidence for the fit's image, offset and order of arc ends. */
 void weigh_fit(const Recording *recording, Fit *fit, size_t probe_limit);
 

@@ -2,6 +2,7 @@
 #include "analysis/evidence.h"
 
 #include "arch/calls.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 /* Evidence is a sample: these keep its cost from growing as mappings times frames. */

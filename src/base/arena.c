@@ -14,7 +14,7 @@ struct ArenaBlock {
 
 void *arena_allocate(Arena *arena, size_t size)
 {
-    size = (LARGER(size, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    size = (size_t)round_up(LARGER(size, 1), ALIGNMENT);
     if (size > arena->left) {
         arena->block_size = SMALLER(LARGER(2 * arena->block_size, FIRST_BLOCK), LARGEST_BLOCK);
         arena->left = LARGER(size, arena->block_size);

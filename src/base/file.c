@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
 
@@ -97,7 +98,7 @@ bool file_is_at(const File *file, const char *path)
 void file_release(const File *file, Bytes part)
 {
     uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), start = (uintptr_t)part.data;
-    uintptr_t low = (start + page - 1) / page * page, high = (start + part.size) / page * page;
+    uintptr_t low = round_up(start, page), high = round_down(start + part.size, page);
     if (file->is_mapped && start - (uintptr_t)file->bytes.data < file->bytes.size && low < high)
         madvise((void *)low, high - low, MADV_DONTNEED);
 }

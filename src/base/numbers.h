@@ -22,6 +22,16 @@ static inline uint64_t saturating_multiply(uint64_t a, uint64_t b)
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
+static inline uint64_t round_up(uint64_t value, uint64_t multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+static inline uint64_t round_down(uint64_t value, uint64_t multiple)
+{
+    return value / multiple * multiple;
+}
+
 /* Returns a * b / divisor rounded down, without overflow in between. */
 uint64_t multiply_divide(uint64_t a, uint64_t b, uint64_t divisor);
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "analysis/call_site.h"
-#include "analysis/evidence.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "report/trace.h"

@@ -137,6 +137,12 @@ static inline bool image_is_firmware(const Image *image)
     return image->target.system == SYSTEM_UNKNOWN && image->kind != IMAGE_LIBRARY;
 }
 
+/* Takes a load offset from a run-time address, subtracting as the target does. */
+static inline uint64_t link_address(const Image *image, uint64_t address, uint64_t offset)
+{
+    return image->target.word_size == 4 ? (uint32_t)(address - offset) : address - offset;
+}
+
 /* The address of the first loaded segment. */
 uint64_t image_base(const Image *image);
 

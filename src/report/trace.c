@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "analysis/evidence.h"
 #include "model/extents.h"
 
 static void put_address(const Fit *fit, uint64_t address, Output *out)
