@@ -85,6 +85,18 @@ AC_CHECK_HEADERS([libdwarf.h libdwarf/libdwarf.h], [AC_SEARCH_LIBS([dwarf_object
   break], [], [/* alone */])
 AS_IF([test $found = no], [MISSING([libdwarf], [libdwarf-dev], [libdwarf-devel], [dwarfutils])])
 
+# If the chosen libdwarf has no archive, the linker takes the system's, whose functions have the
+# same names but other parameters. Only numbered releases state their version in the header.
+AS_IF([test "$enable_static" = yes], [AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include <string.h>
+#ifdef HAVE_LIBDWARF_H
+#include <libdwarf.h>
+#else
+#include <libdwarf/libdwarf.h>
+#endif]], [[#ifdef DW_LIBDWARF_VERSION
+return strcmp(dwarf_package_version(), DW_LIBDWARF_VERSION) != 0;
+#endif]])], [],
+  [AC_MSG_ERROR([libdwarf.a is of another release than libdwarf.h. Build that release with its static library, or configure without naming it.])], [:])])
+
 found=no
 AS_IF([test $with_libiberty != no], [
   AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [AC_SEARCH_LIBS([cplus_demangle_v3_callback], [iberty], [found=yes])

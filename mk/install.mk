@@ -4,10 +4,12 @@ bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
 MAN_PAGES := $(notdir $(wildcard man/*.[1-9]))
 DOCUMENTS := README.md $(wildcard docs/*.*)
+STATIC_FOLDER := $(CONFIG)/build/static
 TARBALL_NAME := $(PACKAGE_TARNAME)-$(VERSION)
 
+quoted = '$(subst ','\'',$(1))'
 # staged PATH: where it goes, quoted for the shell.
-staged = '$(subst ','\'',$(DESTDIR)$(1))'
+staged = $(call quoted,$(DESTDIR)$(1))
 man_folder = $(mandir)/man$(subst .,,$(suffix $(1)))
 LINK_PATH = $(call staged,$(bindir)/gprof)
 IS_OUR_LINK = [ "$$(readlink $(LINK_PATH))" = anyprof ]
@@ -41,14 +43,15 @@ uninstall: uninstall-recorder
 	rm -f $(foreach file,$(DOCUMENTS),$(call staged,$(docdir)/$(file)))
 	@rmdir $(call staged,$(docdir)/docs) $(call staged,$(docdir)) 2>/dev/null || true
 
-static: build/static/Makefile
-	@$(MAKE) --no-print-directory -C build/static
-	cp build/static/anyprof anyprof-static
+static: $(STATIC_FOLDER)/Makefile
+	@$(MAKE) --no-print-directory -C $(STATIC_FOLDER)
+	cp $(STATIC_FOLDER)/anyprof $(CONFIG)/anyprof-static
 
-build/static/Makefile: $(CONFIG)/config.mk
+# With the options that configure was given, and not what it found for the dynamic build.
+$(STATIC_FOLDER)/Makefile: $(CONFIG)/config.mk
 	@mkdir -p $(@D)
-	cd $(@D) && ../../configure --quiet --enable-static \
-		CC='$(CC)' CFLAGS='$(CFLAGS)' CPPFLAGS='$(CPPFLAGS)' LDFLAGS='$(LDFLAGS)'
+	sources=$$PWD options=$$($(CONFIG)/config.status --config) && eval "set -- $$options" && \
+		cd $(@D) && "$$sources/configure" --quiet "$$@" --enable-static CC='$(CC)' CFLAGS='$(CFLAGS)'
 
 dist:
 	scripts/make-tarball.sh $(TARBALL_NAME)

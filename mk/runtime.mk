@@ -42,18 +42,18 @@ $(RECORDER_OBJECTS): $(BUILD)/%.o: % $(CONFIG)/config.mk
 $(BUILD)/recorder_place.h: recorder-place
 	@mkdir -p $(@D)
 	@text=$$(printf '#define RECORDER_FOLDER "%s"\n#define RECORDER_FOLDER_FROM_PROGRAM "%s"\n' \
-		'$(recorderdir)' "$$(realpath -sm --relative-to='$(bindir)' '$(recorderdir)')"); \
+		$(call quoted,$(recorderdir)) \
+		"$$(realpath -sm --relative-to=$(call quoted,$(bindir)) $(call quoted,$(recorderdir)))"); \
 	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
 
 $(BUILD)/src/cli/record_preload.o: $(BUILD)/recorder_place.h
 
 install-recorder: $(RECORDER_LIBRARY)
-	install -d '$(DESTDIR)$(recorderdir)'
-	install -m 644 $(RECORDER_LIBRARY) '$(DESTDIR)$(recorderdir)'
+	$(call install_file,644,$(RECORDER_LIBRARY),$(recorderdir))
 
 uninstall-recorder:
-	rm -f '$(DESTDIR)$(recorderdir)/$(RECORDER_NAME)'
-	rmdir '$(DESTDIR)$(recorderdir)' 2>/dev/null || true
+	rm -f $(call staged,$(recorderdir)/$(RECORDER_NAME))
+	rmdir $(call staged,$(recorderdir)) 2>/dev/null || true
 
 -include $(RECORDER_OBJECTS:.o=.d)
 

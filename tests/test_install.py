@@ -31,6 +31,7 @@ def staged(prefix=""):
     [
         ("prefix=/usr", "/usr"),
         ("PREFIX=/opt/my tools", "/opt/my tools"),
+        ("prefix=/home/o'brien", "/home/o'brien"),
         ("prefix=~/.local", "/home/user/.local"),
     ],
 )
@@ -84,6 +85,14 @@ def test_configure_names_a_missing_package(header, options, packages):
     Path(header).write_text("#error absent\n")
     result = run(ROOT / "configure", f"CPPFLAGS=-I{Path.cwd()}", *options, status=1, env=SETTINGS)
     assert packages in result.stderr and not Path("config.mk").exists()
+
+
+def test_a_static_build_refuses_the_header_of_another_libdwarf():
+    header = '#define DW_LIBDWARF_VERSION "0.0.0"\nconst char *dwarf_package_version(void);\n'
+    Path("libdwarf.h").write_text(header)
+    options = f"CPPFLAGS=-I{Path.cwd()}", "--enable-static"
+    result = run(ROOT / "configure", *options, status=1, env=SETTINGS)
+    assert "libdwarf.a is of another release" in result.stderr
 
 
 def install_packages(*programs, user=1000, status=0):
