@@ -242,6 +242,20 @@ def test_slow_work_shows_progress_on_a_terminal():
     assert slow.returncode == 0
 
 
+def test_progress_makes_way_for_a_warning():
+    primary, secondary = pty.openpty()
+    command = [ANYPROF, "-pabsent", "program", "-"]
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "1"}
+    with open("report", "w") as out, subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=out, stderr=secondary, env=environment
+    ) as slow:
+        shown = os.read(primary, 4096)
+        slow.communicate(Path("gmon.out").read_bytes())
+    while b"\n" not in shown:
+        shown += os.read(primary, 4096)
+    assert re.match(rb"(\r[^\r]+\x1b\[K)+\r\x1b\[Kanyprof: warning: [^\r]+\r\n", shown)
+
+
 @pytest.mark.parametrize("line", ["0", "4294967296"])
 def test_a_line_that_cannot_exist_does_not_select_everything(line):
     assert "[unmatched-symspec]" in anyprof(f"-P{line}", "program").stderr

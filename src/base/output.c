@@ -120,6 +120,12 @@ void output_free(Output *out)
     *out = (Output){0};
 }
 
+bool output_is_regular_file(const Output *out)
+{
+    struct stat status;
+    return out->is_stream && fstat(out->descriptor, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool output_wants_colour(const Output *out)
 {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");

@@ -29,6 +29,7 @@ void output_free(Output *out);
 
 /* Whether to colour: on a terminal, unless NO_COLOR or TERM=dumb says otherwise. */
 bool output_wants_colour(const Output *out);
+bool output_is_regular_file(const Output *out);
 
 /* Makes room for `size` more bytes and returns where they go; the caller adds to `length`. */
 __attribute__((returns_nonnull)) char *output_grow(Output *out, size_t size);

@@ -16,6 +16,7 @@ struct Progress {
     pthread_cond_t stopped;
     const char *activity; /* NULL once the work is over. */
     size_t done, total;
+    bool is_drawn, is_hidden;
 };
 
 static void wait_a_tick(Progress *progress, struct timespec *until)
@@ -28,6 +29,13 @@ static void wait_a_tick(Progress *progress, struct timespec *until)
         continue;
 }
 
+static void erase(Progress *progress)
+{
+    if (progress->is_drawn)
+        fputs("\r\033[K", stderr);
+    progress->is_drawn = false;
+}
+
 /* A thread of its own, so that the line moves even while one long step runs. */
 static void *draw(void *argument)
 {
@@ -37,15 +45,15 @@ static void *draw(void *argument)
     pthread_mutex_lock(&progress->lock);
     unsigned ticks = 0;
     for (wait_a_tick(progress, &until); progress->activity; wait_a_tick(progress, &until)) {
-        if (++ticks < TICKS_PER_SECOND)
+        if (++ticks < TICKS_PER_SECOND || progress->is_hidden)
             continue;
+        progress->is_drawn = true;
         fprintf(stderr, "\r%s", progress->activity);
         if (progress->total)
             fprintf(stderr, ": %zu of %zu", progress->done, progress->total);
         fprintf(stderr, " (%u s)\033[K", ticks / TICKS_PER_SECOND);
     }
-    if (ticks >= TICKS_PER_SECOND)
-        fputs("\r\033[K", stderr);
+    erase(progress);
     pthread_mutex_unlock(&progress->lock);
     return NULL;
 }
@@ -73,6 +81,17 @@ void progress_show(Progress *progress, const char *activity, size_t done, size_t
     progress->activity = activity;
     progress->done = done;
     progress->total = total;
+    progress->is_hidden = false;
+    pthread_mutex_unlock(&progress->lock);
+}
+
+void progress_hide(Progress *progress)
+{
+    if (!progress)
+        return;
+    pthread_mutex_lock(&progress->lock);
+    progress->is_hidden = true;
+    erase(progress);
     pthread_mutex_unlock(&progress->lock);
 }
 

@@ -53,7 +53,7 @@ static void print_warnings(Console *console)
 {
     if (!has_new_warnings(console))
         return;
-    progress_stop(&console->progress);
+    progress_hide(console->progress);
     const Diagnostics *all = &console->diagnostics;
     AUTO_FREE size_t *counts = allocate(all->codes.strings.count, sizeof *counts);
     for (; console->printed < all->count; console->printed++) {
@@ -108,7 +108,8 @@ bool console_start_report(Console *console, const StringArray *inputs, bool is_b
      * they come first, since a reader such as head may end the program early. */
     if (!console->out.is_terminal)
         print_warnings(console);
-    if (console->out.temporary_path)
+    /* A pipe may lead to a pager, which has the terminal. */
+    if (output_is_regular_file(&console->out))
         progress_show(console->progress, "Writing", 0, 0);
     else
         progress_stop(&console->progress);

@@ -34,8 +34,10 @@ static int compare_sides(const DiffOptions *options, Console *console, Error *er
     console->progress = progress_start();
     CLEANUP(sides_free) Sides sides = {.options = options, .console = console};
     CLEANUP(comparison_free) Comparison comparison = {0};
-    if (!sides_load(&sides, error) ||
-        !compare_trials(&comparison, &sides.trials, &options->compare, &console->diagnostics,
+    if (!sides_load(&sides, error))
+        return EXIT_FAILURE;
+    progress_show(console->progress, "Comparing", 0, 0);
+    if (!compare_trials(&comparison, &sides.trials, &options->compare, &console->diagnostics,
                         error) ||
         !console_start_report(console, &sides.paths_read, false, error))
         return EXIT_FAILURE;
