@@ -193,6 +193,15 @@ def test_different_builds_are_not_merged_in_silence(build_id):
     assert "executable-mismatch" in codes(assert_merge_in_any_way(files), "warning")
 
 
+@pytest.mark.parametrize("options", ["-b", "-bp"])
+def test_a_snapshot_and_a_raw_profile_of_another_build_without_ids(options):
+    flags = "-g", "-O1", "-Wl,--build-id=none"
+    saved = save("old.json", run_namesakes(*flags, "-falign-functions=1"), "gmon.out")
+    program = run_namesakes(*flags, "-falign-functions=256")
+    for profiles in itertools.permutations([saved, "gmon.out"]):
+        assert "different builds" in anyprof(options, program, *profiles).stderr
+
+
 def test_a_program_with_no_build_id_may_have_another_path_on_each_node():
     run(tool("objcopy"), "-R", ".note.gnu.build-id", PROGRAM, "program")
     Path("node").mkdir()

@@ -123,6 +123,13 @@ bool attribute_recording(Attribution *attribution, const Recording *recording, c
     return true;
 }
 
+void attribution_add_unused(Attribution *attribution)
+{
+    FOR_EACH (binding, &attribution->bindings)
+        if ((*binding)->image && attribution->profile->modules.items[(*binding)->module].is_program)
+            binding_add_all_functions(*binding);
+}
+
 static bool has_program(const Profile *profile)
 {
     FOR_EACH (module, &profile->modules)

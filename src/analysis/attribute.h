@@ -36,6 +36,9 @@ typedef struct {
 bool attribute_recording(Attribution *attribution, const Recording *recording, const Fit *fit,
                          const char *name, Error *error);
 
+/* Adds the functions that `omits_unused` left out. */
+void attribution_add_unused(Attribution *attribution);
+
 /* Completes the functions' source positions, once all recordings are in. */
 void attribution_finish(Attribution *attribution);
 void attribution_free(Attribution *attribution);

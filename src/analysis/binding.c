@@ -72,8 +72,7 @@ static uint32_t symbol_function(Binding *binding, uint32_t symbol)
     return *index = binding->sole_source_at++;
 }
 
-/* gprof numbers its entries among all of a program's functions, used or not. */
-static void add_all_functions(Binding *binding)
+void binding_add_all_functions(Binding *binding)
 {
     const Image *image = binding->image;
     FOR_EACH (extent, &image->extents)
@@ -100,7 +99,7 @@ Binding *binding_create(Profile *profile, const BindingOptions *options, Image *
     if (image && module.is_program) {
         ARRAY_RESERVE(&profile->functions, image->extents.count);
         if (!options->omits_unused)
-            add_all_functions(binding);
+            binding_add_all_functions(binding);
     }
     return binding;
 }

@@ -52,6 +52,10 @@ Binding *binding_create(Profile *profile, const BindingOptions *options, Image *
                         Module module);
 void binding_destroy(Binding *binding);
 
+/* gprof numbers its entries among all of a program's functions, used or not. So binding_create
+ * calls this for a program, unless the options omit the unused ones. */
+void binding_add_all_functions(Binding *binding);
+
 /* The extent or gap at `address`; the whole address space if there is no image. */
 Extent binding_region(const Binding *binding, uint64_t address);
 uint32_t binding_function(Binding *binding, Extent region);

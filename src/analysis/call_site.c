@@ -46,14 +46,14 @@ static bool is_only_candidate(const Image *image, Extent region, CallSiteQuery q
 CallSite find_call_site(const Image *image, CallSiteQuery query)
 {
     CallSite site = first_function(image, query);
-    bool has_no_rival = is_only_candidate(image, site.region, query);
-    if (has_no_rival && !query.needs_exact)
+    if (!query.needs_exact && is_only_candidate(image, site.region, query))
         return site;
     Extent callee =
         query.callee == CALLEE_ELSEWHERE ? (Extent){0} : image_region_at(image, query.callee);
     uint64_t last = query.recorded + query.rounding - 1;
     if (last > site.region.high && call_before(image, last).kind == CALL_UNKNOWN)
         site.is_ambiguous = reaches_next_function(image, site.region, last);
+    bool has_no_rival = site.region.low < query.recorded && last <= site.region.high;
     Likelihood best = NO_CALL;
     for (unsigned i = 0; i < query.rounding && !(has_no_rival && best == CALL_TO_CALLEE); i++) {
         uint64_t inside = query.recorded + i - 1;

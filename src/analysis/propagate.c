@@ -16,7 +16,7 @@ static IndexArray edges_in_order(const Graph *graph, const IndexLists *lists, co
         }
         IndexList list = index_list(lists, order[i]);
         for (size_t j = list.count; j-- > 0;)
-            edges.items[edges.count++] = list.items[j];
+            ARRAY_PUSH(&edges, list.items[j]);
     }
     return edges;
 }

@@ -288,12 +288,14 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
     FOR_EACH (open, &inputs->workspace.files)
         ARRAY_PUSH(&inputs->paths_read, (*open)->path);
     progress_show(inputs->console->progress, "Naming functions", 0, 0);
+    bool is_merged = loader.saved_count && loader.saved_count + loader.raw_count > 1;
+    if (is_merged && options->binding.omits_unused) /* They tell builds with no id apart. */
+        attribution_add_unused(&loader.attribution);
     attribution_finish(&loader.attribution);
     attribution_free(&loader.attribution);
     workspace_release_code(&inputs->workspace);
     if (options->binding.lines < LINES_OF_ALL_CODE)
         profile_drop_idle_code(profile);
-    bool is_merged = loader.saved_count && loader.saved_count + loader.raw_count > 1;
     if (!profile_finish(profile, is_merged, error))
         return false;
     if (is_merged) {
