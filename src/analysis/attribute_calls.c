@@ -27,8 +27,14 @@ static Callee locate_callee(Job *job, uint64_t address, uint32_t mapping)
                     is_unknown_in_program(job, callee.binding, region)};
 }
 
-/* Sets `functions` for the chosen arcs. Arcs come by caller, which would take the search for
- * callees all over the tables, so it goes by address instead. */
+static void note_called(IndexArray *called, uint32_t function)
+{
+    if (function != NO_INDEX && (!called->count || *ARRAY_LAST(called) != function))
+        ARRAY_PUSH(called, function);
+}
+
+/* Sets `functions` for the chosen arcs, and starts to name them. Arcs come by caller, which would
+ * take the search for callees all over the tables, so it goes by address instead. */
 static void locate_callees(Job *job, const IndexArray *chosen, uint32_t *functions)
 {
     const Arc *arcs = job->recording->arcs.items;
@@ -52,9 +58,7 @@ static void locate_callees(Job *job, const IndexArray *chosen, uint32_t *functio
                 locate_callee(job, address, has_mappings ? arcs[*arc].to_mapping : ANY_MAPPING);
         if (callee.is_unknown)
             job->findings.unknown_calls += arcs[*arc].count;
-        if (callee.function != NO_INDEX &&
-            (!called.count || *ARRAY_LAST(&called) != callee.function))
-            ARRAY_PUSH(&called, callee.function);
+        note_called(&called, callee.function);
         functions[order[i]] = callee.function;
     }
     profile_name_early(job->profile, &called, job->attribution->options.style);

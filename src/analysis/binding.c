@@ -33,8 +33,8 @@ static void choose_owners(Binding *binding, Module *module)
             continue;
         latest = extent->symbol;
         module->symbol_count += module->is_program;
-        module->plain_symbol_count +=
-            module->is_program && !binding->options->omits_unused && *symbol->name != '_';
+        if (!binding->options->omits_unused) /* Only numbering needs it, and names are far apart. */
+            module->plain_symbol_count += module->is_program && *symbol->name != '_';
     }
 }
 

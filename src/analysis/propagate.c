@@ -2,6 +2,7 @@
  * the order of the operations here is a part of the output format. */
 #include "analysis/graph_steps.h"
 
+/* By how many edges one step of fetch_ahead precedes the next. */
 static const size_t LEAD = 12;
 
 /* The edges of each function or line in `order`, newest first. */

@@ -63,7 +63,7 @@ static bool selects_by_name(const ReportOptions *report)
     return symspecs_are_given(&report->symspecs) || report->focus || report->ignore;
 }
 
-/* The traditional layout's flat profile has the call graph's numbers. */
+/* Not in the traditional layout, whose flat profile has the call graph's entry numbers. */
 static bool is_flat_profile_alone(const MainOptions *options)
 {
     return is_gprof_layout(options) && options->report.parts == PART_FLAT &&
