@@ -4,6 +4,7 @@
 
 #ifdef HAVE_LIBELF
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "formats/object/elf_file.h"
 
@@ -177,7 +178,7 @@ static void add_entries(Plt *plt, const ElfSection *section)
             name = next;
             start = at;
         }
-        at = (code.offset - 1) / ALIGNMENT * ALIGNMENT;
+        at = round_down(code.offset - 1, ALIGNMENT);
     }
     reader_add_stub(image, name, section->header.sh_addr + start, section->header.sh_size - start);
 }

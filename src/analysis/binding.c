@@ -216,7 +216,7 @@ uint32_t binding_location(Binding *binding, Extent region, uint64_t address, uin
     /* Outside the sections a gap has no start worth naming, so the address's page stands in. */
     if (binding->image && region.symbol == NO_INDEX &&
         !image_code_section_at(binding->image, address))
-        region.low = LARGER(region.low, address / UNKNOWN_PAGE * UNKNOWN_PAGE);
+        region.low = LARGER(region.low, round_down(address, UNKNOWN_PAGE));
     uint64_t run_end;
     LineRun run = find_run(binding, region, address, end ? end : &run_end);
     return profile_location(binding->profile,

@@ -109,8 +109,7 @@ static void check_attribution(const Findings *findings, const char *name, Diagno
     if (findings->ambiguous_calls)
         NOTE(diagnostics, "ambiguous-caller",
              "some call sites were recorded too coarsely to tell neighbouring functions apart; "
-             "their calls "
-             "are given to the first");
+             "their calls are given to the first");
 }
 
 void check_recording(const Recording *recording, const Image *program, const Findings *findings,
@@ -257,6 +256,5 @@ void check_profile(const Profile *profile, Diagnostics *diagnostics)
     if (profile->has_stacks && profile->lacks_stacks)
         WARN(diagnostics, "mixed-inputs",
              "only some of the profiles have stacks, so inclusive time is estimated from call "
-             "counts "
-             "for all; report the two kinds apart to have it measured");
+             "counts for all; report the two kinds apart to have it measured");
 }

@@ -63,8 +63,7 @@ static void close_component(Walk *walk, uint32_t open_at)
         if (count > 1)
             ARRAY_PUSH(&walk->joined, members[i]);
     }
-    if (count > 1)
-        sort_indexes(walk->order.items + walk->order.count - count, count, compare_indexes, NULL);
+    sort_indexes(walk->order.items + walk->order.count - count, count, compare_indexes, NULL);
     walk->open.count = open_at;
 }
 

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/numbers.h"
+
 static void *checked(void *memory)
 {
     if (!memory) {
@@ -18,7 +20,7 @@ static void *with_large_pages(void *memory, UNUSED size_t size)
 {
 #ifdef MADV_HUGEPAGE
     const uintptr_t page = 4096, large_page = 2 << 20;
-    uintptr_t start = (uintptr_t)memory / page * page;
+    uintptr_t start = round_down((uintptr_t)memory, page);
     if (size >= large_page)
         madvise((void *)start, (uintptr_t)memory + size - start, MADV_HUGEPAGE);
 #endif

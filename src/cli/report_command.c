@@ -63,11 +63,9 @@ static bool selects_by_name(const ReportOptions *report)
     return symspecs_are_given(&report->symspecs) || report->focus || report->ignore;
 }
 
-/* Not in the traditional layout, whose flat profile has the call graph's entry numbers. */
 static bool is_flat_profile_alone(const MainOptions *options)
 {
-    return is_gprof_layout(options) && options->report.parts == PART_FLAT &&
-           !options->report.is_traditional;
+    return is_gprof_layout(options) && asks_only_for_flat_profile(&options->report);
 }
 
 static void ask_for_details(MainOptions *options)

@@ -119,7 +119,7 @@ static void prefetch_relatives(const GprofText *text, IndexList edges, uint32_t 
         uint32_t other = edge->caller == index ? edge->callee : edge->caller;
         const Node *node = &text->graph->nodes.items[other];
         if (of_names) {
-            prefetch_name(text, other);
+            prefetch_bytes(text->names[other].data, text->names[other].size);
         } else {
             prefetch(node);
             prefetch(&text->names[other]);

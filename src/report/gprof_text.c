@@ -169,7 +169,7 @@ bool gprof_write(const Report *report, Output *out, Error *error)
     GprofText text = {.report = report, .graph = report->graph, .options = options};
     if (options->parts & PART_GRAPH || options->is_traditional)
         number_entries(&text);
-    if (options->parts != PART_FLAT || options->is_traditional)
+    if (!asks_only_for_flat_profile(options))
         name_nodes(&text);
     bool is_first = !(options->parts & PART_FILE_INFO);
     if (options->is_traditional && start_part(&text, PART_GRAPH, &is_first, out))

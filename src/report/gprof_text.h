@@ -29,11 +29,6 @@ void number_entries(GprofText *text);
 
 enum { LONGEST_TAG = 16 };
 
-static inline void prefetch_name(const GprofText *text, uint32_t node)
-{
-    prefetch_bytes(text->names[node].data, text->names[node].size);
-}
-
 /* Writes "[n]", or "(n)" for an entry that is not shown, and returns its length. */
 size_t format_tag(const GprofText *text, uint32_t node, char *tag);
 /* The name, then its cycle if it is in one, then its tag. */

@@ -45,6 +45,12 @@ typedef struct {
     InlinedLine inlined_line;
 } ReportOptions;
 
+/* For gprof's layouts. Not the traditional one, whose flat profile has the call graph's numbers. */
+static inline bool asks_only_for_flat_profile(const ReportOptions *options)
+{
+    return options->parts == PART_FLAT && !options->is_traditional;
+}
+
 /* Reaches the user's source files, wherever they are now. */
 typedef struct {
     bool (*open)(const void *context, const char *recorded_path, File *file);
