@@ -185,6 +185,7 @@ def record_library_work():
     return "recording"
 
 
+@needs_recorder
 def test_calls_into_the_c_library_are_unknown_and_not_zero():
     found = diff(record_library_work(), "recording")["functions"]
     assert {row["new"]["calls"] for row in found if row["module"].startswith("libc.")} == {None}
@@ -213,6 +214,7 @@ def test_an_option_that_one_side_cannot_obey_is_refused():
     assert "old.json is a snapshot" in error("diff", "-a", "old.json", "--vs", "new", "new.gmon")
 
 
+@needs_recorder
 def test_sides_that_measure_different_things_get_a_warning():
     recording = record_library_work()
     Path("busy.txt").write_text(report(recording))
