@@ -25,7 +25,7 @@ PROJECT_CPPFLAGS = -D_GNU_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 -iquo
 COMPILE = $(CC) -std=c11 -ffp-contract=off $(WARNINGS) $(PROJECT_CPPFLAGS) $(CFLAGS) $(EXTRA_FLAGS)
 LINK = $(CC) $(CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS)
 
-SOURCES := $(filter-out src/runtime/%,$(sort $(wildcard src/*/*.c src/*/*/*.c formats/*/*.c)))
+SOURCES := $(filter-out src/runtime/%,$(sort $(wildcard src/*/*.c src/*/*/*.c formats/*/*.c formats/*/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 MAIN_OBJECT := $(BUILD)/src/cli/main.o
 

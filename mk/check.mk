@@ -7,10 +7,12 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fra
 # Tools that only conda-forge has; scripts/install-packages.sh puts them here.
 TOOLS ?= $(HOME)/.cache/anyprof/tools
 
-.PHONY: check check-units check-command check-sanitized lint lint-c lint-scripts format
+.PHONY: units check check-units check-command check-sanitized lint lint-c lint-scripts format
 .SECONDARY: $(UNIT_TESTS:=.o)
 
 check: check-units check-command
+
+units: $(UNIT_TESTS)
 
 check-units: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done

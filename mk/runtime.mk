@@ -46,7 +46,7 @@ $(BUILD)/recorder_place.h: recorder-place
 		"$$(realpath -sm --relative-to=$(call quoted,$(bindir)) $(call quoted,$(recorderdir)))"); \
 	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
 
-$(BUILD)/src/cli/record_preload.o: $(BUILD)/recorder_place.h
+$(BUILD)/src/record/preload.o: $(BUILD)/recorder_place.h
 
 install-recorder: $(RECORDER_LIBRARY)
 	$(call install_file,644,$(RECORDER_LIBRARY),$(recorderdir))

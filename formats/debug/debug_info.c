@@ -99,10 +99,10 @@ void map_function_extents(const Image *image, RangeMap *extents)
 
 void debug_warn_damaged(const DebugContext *context, const Image *image, const char *detail)
 {
-    WARN(context->diagnostics, "debug-unreadable",
-         "%s: cannot read all of its debug information (%s), so source lines may be missing; "
-         "times and calls are not affected",
-         image->path, detail);
+    diagnose(context->diagnostics, DIAG_DEBUG_UNREADABLE,
+             "%s: cannot read all of its debug information (%s), so source lines may be missing; "
+             "times and calls are not affected",
+             image->path, detail);
 }
 
 void line_span_clear(LineSpan *span)

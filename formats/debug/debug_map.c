@@ -133,10 +133,11 @@ static bool try_object(DebugMap *map, MappedObject *object, const char *path)
     if (!debug_file_open(&file, path, &ignored) || !adopt_file(map, object, &file))
         return false;
     if (has_other_time && !map->has_said_unverified)
-        WARN(map->context->diagnostics, "debug-unverified",
-             "%s: its time stamp is not the one that %s was linked with, so its source lines may "
-             "be out of date; copy object files with their times (cp -p), or use a dSYM",
-             path, map->image->path);
+        diagnose(
+            map->context->diagnostics, DIAG_OBJECT_UNVERIFIED,
+            "%s: its time stamp is not the one that %s was linked with, so its source lines may "
+            "be out of date; copy object files with their times (cp -p), or use a dSYM",
+            path, map->image->path);
     map->has_said_unverified |= has_other_time;
     return true;
 }
@@ -146,15 +147,17 @@ static void explain_absence(DebugMap *map, const MappedObject *object, const cha
 {
     Diagnostics *diagnostics = map->context->diagnostics;
     if (other_version && !map->has_said_stale)
-        WARN(diagnostics, "debug-mismatch",
-             "%s has changed since %s was linked, so its source lines are not used; link again, or "
-             "give the folder of the dSYM with --debug-dir",
-             other_version, map->image->path);
+        diagnose(
+            diagnostics, DIAG_DEBUG_MISMATCH,
+            "%s has changed since %s was linked, so its source lines are not used; link again, or "
+            "give the folder of the dSYM with --debug-dir",
+            other_version, map->image->path);
     if (!other_version && !map->has_said_missing)
-        NOTE(diagnostics, "debug-missing",
-             "%s: its source lines are in object files such as %s, which was not found; give the "
-             "folder of those or of the dSYM with --debug-dir",
-             map->image->path, object->recorded);
+        diagnose(
+            diagnostics, DIAG_DEBUG_MISSING,
+            "%s: its source lines are in object files such as %s, which was not found; give the "
+            "folder of those or of the dSYM with --debug-dir",
+            map->image->path, object->recorded);
     map->has_said_stale |= other_version != NULL;
     map->has_said_missing |= !other_version;
 }

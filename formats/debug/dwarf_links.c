@@ -44,15 +44,16 @@ static void explain_absence(const DwarfFile *file, const char *path, const char 
 {
     Diagnostics *diagnostics = file->context->diagnostics;
     if (other_version)
-        WARN(diagnostics, "debug-mismatch",
-             "%s is from another build than %s, so inlined functions may not be shown; give the "
-             "folder of the right file with --debug-dir",
-             other_version, file->image->path);
+        diagnose(
+            diagnostics, DIAG_DEBUG_MISMATCH,
+            "%s is from another build than %s, so inlined functions may not be shown; give the "
+            "folder of the right file with --debug-dir",
+            other_version, file->image->path);
     else
-        NOTE(diagnostics, "debug-missing",
-             "%s: part of its debug information is in %s, which was not found, so inlined "
-             "functions may not be shown; give its folder with --debug-dir",
-             file->image->path, path);
+        diagnose(diagnostics, DIAG_DEBUG_MISSING,
+                 "%s: part of its debug information is in %s, which was not found, so inlined "
+                 "functions may not be shown; give its folder with --debug-dir",
+                 file->image->path, path);
 }
 
 void dwarf_open_supplement(DwarfFile *file)

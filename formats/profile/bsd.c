@@ -118,9 +118,9 @@ static void drop_negative_bins(Recording *recording, unsigned bits)
             if (!(bin->count >> (bits - 1)))
                 histogram->bins.items[kept++] = *bin;
         if (kept < histogram->bins.count)
-            NOTE(&recording->diagnostics, "negative-samples",
-                 "negative counts were taken as zero in %zu of the histogram's bins",
-                 histogram->bins.count - kept);
+            diagnose(&recording->diagnostics, DIAG_NEGATIVE_SAMPLES,
+                     "negative counts were taken as zero in %zu of the histogram's bins",
+                     histogram->bins.count - kept);
         histogram->bins.count = kept;
     }
 }

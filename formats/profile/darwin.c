@@ -131,7 +131,7 @@ static void find_image_extents(Recording *recording)
     size_t image_count = recording->mappings.count;
     bool is_in_order =
         ranges.count == image_count ||
-        (ranges.count < image_count && diagnostics_find(&recording->diagnostics, "truncated"));
+        (ranges.count < image_count && diagnostics_find(&recording->diagnostics, DIAG_TRUNCATED));
     for (size_t i = 0; i < ranges.count && image_count; i++) {
         Mapping *image = NULL;
         if (recording->mappings.items->placement == PLACED_BY_BASE)

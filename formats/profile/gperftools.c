@@ -43,7 +43,8 @@ static bool read_stacks(Cursor *cursor, Recording *recording, Error *error)
             return true;
         if (!ticks || !depth)
             return FAIL_DAMAGED(error, start, "a stack has no samples or no frames");
-        ARRAY_PUSH(&recording->traces, (Trace){ticks, (uint32_t)recording->frames.count});
+        ARRAY_PUSH(&recording->traces,
+                   (Trace){.ticks = ticks, .leaf = (uint32_t)recording->frames.count});
         for (uint32_t caller = (uint32_t)recording->frames.count + 1; cursor_left(&stack); caller++)
             ARRAY_PUSH(&recording->frames, (Frame){cursor_word(&stack), ANY_MAPPING, caller});
         ARRAY_LAST(&recording->frames)->caller = NO_INDEX;

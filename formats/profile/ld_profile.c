@@ -52,9 +52,9 @@ static bool read_arcs(Cursor *cursor, uint64_t low, Recording *recording, Error 
     recording->arc_records = recording->arcs.count;
     /* When its table is full, the writer goes on counting arcs that it does not store. */
     if (recording->arcs.count < count)
-        WARN(&recording->diagnostics, "arcs-lost",
-             "the dynamic linker's table of arcs filled up, so some calls are missing; "
-             "delete the file and profile a shorter run");
+        diagnose(&recording->diagnostics, DIAG_ARCS_LOST,
+                 "the dynamic linker's table of arcs filled up, so some calls are missing; "
+                 "delete the file and profile a shorter run");
     else if (count < used)
         return accept_truncation(recording, cursor->offset, "an arc", error);
     return true;

@@ -58,7 +58,7 @@ bool recording_read(const ProfileFormat *format, Bytes bytes, const Target *hint
     recording->unit_letter = 's';
     recording->site_rounding = 1;
     bool is_read = format->read(bytes, hint, recording, error);
-    if ((!is_read || diagnostics_find(&recording->diagnostics, "truncated")) &&
+    if ((!is_read || diagnostics_find(&recording->diagnostics, DIAG_TRUNCATED)) &&
         was_converted_as_text(bytes))
         is_read = FAIL(error, "damaged by being copied as text; copy it again in binary mode, "
                               "or mark it \"binary\" in .gitattributes");

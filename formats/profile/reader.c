@@ -50,7 +50,7 @@ static inline __attribute__((always_inline)) void read_bins(Histogram *histogram
         Bin *next = histogram->bins.items + histogram->bins.count;
         uint32_t index = (uint32_t)(counters.offset / size);
         for (size_t i = 0; i < per_word && cursor_left(&counters) >= size; i++) {
-            *next = (Bin){index++, cursor_unsigned(&counters, size)};
+            *next = (Bin){index++, cursor_unsigned(&counters, size), false};
             next += next->count != 0;
         }
         histogram->bins.count = (size_t)(next - histogram->bins.items);
@@ -79,18 +79,18 @@ bool accept_truncation(Recording *recording, uint64_t offset, const char *what, 
                     "cut short in %s at offset %" PRIu64 ", before any whole record; "
                     "copy it again, or run the program again",
                     what, offset);
-    WARN(&recording->diagnostics, "truncated",
-         "cut short in %s at offset %" PRIu64 "; that and whatever followed are lost, so the "
-         "report may be incomplete",
-         what, offset);
+    diagnose(&recording->diagnostics, DIAG_TRUNCATED,
+             "cut short in %s at offset %" PRIu64 "; that and whatever followed are lost, so the "
+             "report may be incomplete",
+             what, offset);
     return true;
 }
 
 double assume_usual_rate(Recording *recording)
 {
-    NOTE(&recording->diagnostics, "assumed-rate",
-         "this format does not store its sampling rate; times assume the usual %d a second",
-         USUAL_RATE);
+    diagnose(&recording->diagnostics, DIAG_ASSUMED_RATE,
+             "this format does not store its sampling rate; times assume the usual %d a second",
+             USUAL_RATE);
     return USUAL_RATE;
 }
 

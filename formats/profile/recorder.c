@@ -152,7 +152,7 @@ static bool read_frame(Reader *reader, Cursor *cursor, RecordHead head, Error *e
     if (reader->time == UINT64_MAX)
         return FAIL_DAMAGED(error, start, "its samples add up to centuries");
     if (ticks)
-        ARRAY_PUSH(&recording->traces, (Trace){ticks, frame.index});
+        ARRAY_PUSH(&recording->traces, (Trace){.ticks = ticks, .leaf = frame.index});
     recording->histogram_records++;
     return true;
 }
@@ -234,27 +234,30 @@ static void explain_limits(const Reader *reader)
     const RecorderHeader *header = &reader->header;
     Diagnostics *diagnostics = &reader->recording->diagnostics;
     if (header->flags & RECORDER_INCOMPLETE) {
-        WARN(diagnostics, "incomplete-recording",
-             "recording stopped when this file could not grow, so times and counts are too low; "
-             "make room and record again");
+        diagnose(
+            diagnostics, DIAG_INCOMPLETE_RECORDING,
+            "recording stopped when this file could not grow, so times and counts are too low; "
+            "make room and record again");
         return;
     }
     if (header->flags & RECORDER_REPLACED)
-        WARN(diagnostics, "not-recorded",
-             "the command became another program, whose time is missing; to be recorded, that must "
-             "inherit the environment and be neither static nor set-id");
+        diagnose(
+            diagnostics, DIAG_NOT_RECORDED,
+            "the command became another program, whose time is missing; to be recorded, that must "
+            "inherit the environment and be neither static nor set-id");
     double sampled = reader->recording->cpu.sampled, used = reader->recording->cpu.used;
     double slack = cpu_time_slack(sampled, reader->recording->rate);
     if (used - sampled > slack)
-        WARN(diagnostics, "unsampled-time",
-             "%.2f of the process's %.2f seconds of CPU time are in no sample; see LIMITS in "
-             "anyprof-record(1)",
-             used - sampled, used);
+        diagnose(diagnostics, DIAG_UNSAMPLED_TIME,
+                 "%.2f of the process's %.2f seconds of CPU time are in no sample; see LIMITS in "
+                 "anyprof-record(1)",
+                 used - sampled, used);
     if ((double)header->partial_time / NANOSECONDS > slack)
-        WARN(diagnostics, "partial-stacks",
-             "the stacks of %.2f of %.2f seconds end early, so outer callers show too little time; "
-             "build with -fasynchronous-unwind-tables",
-             (double)header->partial_time / NANOSECONDS, sampled);
+        diagnose(
+            diagnostics, DIAG_PARTIAL_STACKS,
+            "the stacks of %.2f of %.2f seconds end early, so outer callers show too little time; "
+            "build with -fasynchronous-unwind-tables",
+            (double)header->partial_time / NANOSECONDS, sampled);
 }
 
 static bool recorder_read(Bytes bytes, const Target *hint, Recording *recording, Error *error)

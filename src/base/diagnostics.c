@@ -5,30 +5,56 @@
 #include "base/sort.h"
 #include "base/text.h"
 
-void diagnose(Diagnostics *diagnostics, Severity severity, const char *code, const char *format,
-              ...)
+static const Diagnostic rows[] = {
+#define HEADING(text)
+#define ROW(name, code, severity, gaps, text) \
+    {DIAG_##name, code, SEVERITY_##severity, gaps, NULL, false},
+#include "base/diagnostic_table.h"
+};
+
+void diagnostics_add(Diagnostics *diagnostics, Diagnostic diagnostic)
+{
+    CLEANUP(arena_free) Arena scratch = {0};
+    const char *message = text_printable(&scratch, diagnostic.message);
+    if (string_set_find(&diagnostics->messages, message) != NO_INDEX)
+        return;
+    diagnostic.message = string_set_intern(&diagnostics->messages, message);
+    diagnostic.code =
+        string_set_intern(&diagnostics->codes, text_printable(&scratch, diagnostic.code));
+    diagnostic.is_lasting = false;
+    ARRAY_PUSH(diagnostics, diagnostic);
+}
+
+void diagnose(Diagnostics *diagnostics, DiagnosticKind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    AUTO_FREE char *raw = format_string_v(format, arguments);
+    AUTO_FREE char *message = format_string_v(format, arguments);
     va_end(arguments);
-    CLEANUP(arena_free) Arena scratch = {0};
-    const char *message = text_printable(&scratch, raw);
-    if (string_set_find(&diagnostics->messages, message) != NO_INDEX)
-        return;
-    Diagnostic diagnostic = {
-        .severity = severity,
-        .code = string_set_intern(&diagnostics->codes, text_printable(&scratch, code)),
-        .message = string_set_intern(&diagnostics->messages, message),
-    };
-    ARRAY_PUSH(diagnostics, diagnostic);
+    Diagnostic diagnostic = rows[kind];
+    diagnostic.message = message;
+    diagnostics_add(diagnostics, diagnostic);
+}
+
+Diagnostic diagnostic_from_code(const char *code, Severity severity, const char *message)
+{
+    Diagnostic found = {.kind = DIAG_FOREIGN, .code = code, .severity = severity};
+    for (const Diagnostic *row = rows; row < rows + LENGTH_OF(rows); row++)
+        if (text_equal(row->code, code) &&
+            (found.kind == DIAG_FOREIGN || row->severity == severity))
+            found = *row;
+    found.message = message;
+    return found;
 }
 
 void diagnostics_append(Diagnostics *diagnostics, const Diagnostics *from, const char *prefix)
 {
-    FOR_EACH (item, from)
-        diagnose(diagnostics, item->severity, item->code, "%s%s%s", prefix ? prefix : "",
-                 prefix ? ": " : "", item->message);
+    FOR_EACH (item, from) {
+        AUTO_FREE char *message = prefix ? format_string("%s: %s", prefix, item->message) : NULL;
+        Diagnostic copy = *item;
+        copy.message = prefix ? message : item->message;
+        diagnostics_add(diagnostics, copy);
+    }
 }
 
 static int compare_diagnostics(const void *left, const void *right, UNUSED const void *context)
@@ -51,10 +77,18 @@ void diagnostics_make_lasting(Diagnostics *diagnostics, size_t first)
         diagnostics->items[i].is_lasting = true;
 }
 
-const Diagnostic *diagnostics_find(const Diagnostics *diagnostics, const char *code)
+const Diagnostic *diagnostics_find(const Diagnostics *diagnostics, DiagnosticKind kind)
 {
     FOR_EACH (item, diagnostics)
-        if (strcmp(item->code, code) == 0)
+        if (item->kind == kind)
+            return item;
+    return NULL;
+}
+
+const Diagnostic *diagnostics_find_gap(const Diagnostics *diagnostics, unsigned gaps)
+{
+    FOR_EACH (item, diagnostics)
+        if (item->gaps & gaps)
             return item;
     return NULL;
 }

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "cli/diff_sides.h"
 #include "cli/response_files.h"
+#include "driver/diff_sides.h"
 
 enum { EXIT_REGRESSION = 2, EXIT_INCONCLUSIVE = 3 };
 

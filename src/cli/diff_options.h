@@ -3,7 +3,7 @@
 
 #include "cli/console.h"
 #include "cli/input_options.h"
-#include "report/diff_report.h"
+#include "report/diff/report.h"
 
 typedef struct {
     InputOptions input;

@@ -1,8 +1,8 @@
 /* The options about reading executables and profiles, which every reporting command has. */
 #pragma once
 
-#include "analysis/binding.h"
-#include "analysis/fit.h"
+#include "analysis/attribute/binding.h"
+#include "analysis/fit/fit.h"
 #include "cli/option_table.h"
 #include "formats/profile/profile_format.h"
 #include "load/workspace.h"

@@ -9,8 +9,8 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "cli/record_folder.h"
-#include "cli/record_preload.h"
+#include "record/folder.h"
+#include "record/preload.h"
 #include "runtime/layout.h"
 
 /* As a shell has them. */
@@ -127,9 +127,9 @@ static bool prepare_folder(Launch *launch, Diagnostics *diagnostics, Error *erro
         if (errno != ENOSPC && errno != EDQUOT)
             return FAIL(error, "cannot record into %s: %s; name another folder with -o",
                         launch->folder, strerror(errno));
-        WARN(diagnostics, "not-recorded",
-             "cannot make %s: %s; the program runs, but is not recorded", launch->folder,
-             strerror(errno));
+        diagnose(diagnostics, DIAG_NOT_RECORDED,
+                 "cannot make %s: %s; the program runs, but is not recorded", launch->folder,
+                 strerror(errno));
         unsetenv(RECORDER_FOLDER_VARIABLE);
         return true;
     }
@@ -161,8 +161,8 @@ static int prepare(Launch *launch, Console *console, int argc, char **argv, Erro
         return EXIT_FAILURE;
     const char *obstacle = record_obstacle(program);
     if (obstacle)
-        WARN(&console->diagnostics, "not-recorded", "%s runs, but is not recorded: it %s", program,
-             obstacle);
+        diagnose(&console->diagnostics, DIAG_NOT_RECORDED, "%s runs, but is not recorded: it %s",
+                 program, obstacle);
     launch->program = program;
     return EXIT_SUCCESS;
 }

@@ -1,12 +1,12 @@
 #include "cli/report_command.h"
 
-#include "analysis/merging.h"
-#include "analysis/narrow.h"
+#include "analysis/checks/merging.h"
+#include "analysis/select/narrow.h"
 #include "base/text.h"
-#include "cli/inputs.h"
-#include "cli/raw_profiles.h"
 #include "cli/report_options.h"
 #include "cli/response_files.h"
+#include "driver/inputs.h"
+#include "driver/raw_profiles.h"
 #include "formats/object/object_list.h"
 #include "load/source_files.h"
 
@@ -139,17 +139,18 @@ static void check_lines(const Run *run)
     const ReportOptions *report = &run->options.report;
     const Profile *profile = &run->profile;
     if (!report->by_line && profile->blocks.count && is_gprof_layout(&run->options))
-        WARN(&run->console->diagnostics, "unused-blocks",
-             "the profile's basic-block counts are shown only with -l");
+        diagnose(&run->console->diagnostics, DIAG_UNUSED_BLOCKS,
+                 "the profile's basic-block counts are shown only with -l");
     bool needs_lines = report->by_line || report->rows == BY_LINE || report->rows == BY_FILE ||
                        report->parts & (PART_ANNOTATED | PART_SOURCE);
     bool has_lines = profile->sources.count || !profile->locations.count;
     FOR_EACH (function, &profile->functions)
         has_lines |= function->file != NULL;
     if (needs_lines && !has_lines)
-        WARN(&run->console->diagnostics, "no-lines",
-             "there are no source lines to show; compile with -g, or give the debug file's folder "
-             "with --debug-dir");
+        diagnose(
+            &run->console->diagnostics, DIAG_NO_LINES,
+            "there are no source lines to show; compile with -g, or give the debug file's folder "
+            "with --debug-dir");
 }
 
 /* With -s alone, -o names the sum. */

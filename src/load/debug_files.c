@@ -83,8 +83,8 @@ static bool try_place(Attachment *attachment, const DebugPlace *place, Diagnosti
     ImageFile file;
     Error error;
     if (!debug_file_open(&file, place->path, &error)) {
-        WARN(refusals, "debug-unreadable", "%s: %s; it is not used as the debug file of %s",
-             place->path, error.message, image->path);
+        diagnose(refusals, DIAG_DEBUG_UNREADABLE, "%s: %s; it is not used as the debug file of %s",
+                 place->path, error.message, image->path);
         return false;
     }
     bool has_link = read_debug_link(image).name != NULL;
@@ -92,15 +92,16 @@ static bool try_place(Attachment *attachment, const DebugPlace *place, Diagnosti
     const char *difference = find_difference(image, &file, is_linked);
     const Image *slice = matching_slice(image, &file);
     if (difference) {
-        WARN(refusals, "debug-mismatch",
-             "%s is not the debug file of %s (its %s differs), so it is not used; give the folder "
-             "of the one from the same build with --debug-dir",
-             place->path, image->path, difference);
+        diagnose(
+            refusals, DIAG_DEBUG_MISMATCH,
+            "%s is not the debug file of %s (its %s differs), so it is not used; give the folder "
+            "of the one from the same build with --debug-dir",
+            place->path, image->path, difference);
     } else if (debug_info_is_in(slice) || (has_lost_symbols(image) && !has_lost_symbols(slice))) {
         if (!is_linked && !image->build_id.size)
-            NOTE(attachment->context.diagnostics, "debug-unverified",
-                 "%s is taken as the debug file of %s, which has no build id to prove it",
-                 place->path, image->path);
+            diagnose(attachment->context.diagnostics, DIAG_DEBUG_UNVERIFIED,
+                     "%s is taken as the debug file of %s, which has no build id to prove it",
+                     place->path, image->path);
         attachment->debug_file = file;
         attachment->debug_image = slice;
         return true;
@@ -142,9 +143,9 @@ static void search_debug_file(Attachment *attachment)
     }
     diagnostics_append(attachment->context.diagnostics, &refusals, NULL);
     if (link && !refusals.count && image->kind != IMAGE_LIBRARY)
-        NOTE(attachment->context.diagnostics, "debug-missing",
-             "%s: its debug file, %s, was not found; give its folder with --debug-dir", image->path,
-             link);
+        diagnose(attachment->context.diagnostics, DIAG_DEBUG_MISSING,
+                 "%s: its debug file, %s, was not found; give its folder with --debug-dir",
+                 image->path, link);
 }
 
 /* A debug file has no code, so stubs and unnamed functions still come from the image. */

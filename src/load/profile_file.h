@@ -1,8 +1,8 @@
 /* Reads one profile of any kind. Safe to call from several threads. */
 #pragma once
 
+#include "formats/named/named_format.h"
 #include "formats/profile/profile_format.h"
-#include "formats/saved/saved_format.h"
 #include "load/operands.h"
 
 typedef enum {

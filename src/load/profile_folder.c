@@ -66,7 +66,7 @@ bool folder_conclude(const ProfileFolder *folder, Diagnostics *diagnostics, Erro
         diagnostics_append(diagnostics, &folder->misfits, NULL);
     FOR_EACH (file, &folder->bystanders)
         if (string_set_find(&folder->series, file->series) != NO_INDEX)
-            WARN(diagnostics, "skipped-file", "left out %s", file->message);
+            diagnose(diagnostics, DIAG_SKIPPED_FILE, "left out %s", file->message);
     if (folder->loaded)
         return true;
     if (folder->subfolder && !folder->damaged)

@@ -91,9 +91,9 @@ ImageFile *workspace_open_executable(Workspace *workspace, Operand *operand,
         return NULL;
     }
     if (!options.arch && open->file.lost_slice)
-        WARN(workspace->diagnostics, "unreadable-slice",
-             "%s: cannot use %s; --arch chooses another without this warning", open->path,
-             open->file.lost_slice);
+        diagnose(workspace->diagnostics, DIAG_UNREADABLE_SLICE,
+                 "%s: cannot use %s; --arch chooses another without this warning", open->path,
+                 open->file.lost_slice);
     if (options.symbol_list && !replace_symbols(&open->file, options.symbol_list, error))
         return NULL;
     prepare(workspace, open);

@@ -5,13 +5,10 @@
  * their order. A zeroed profile is empty and ready for use. */
 #pragma once
 
-#include "base/demangle.h"
 #include "base/error.h"
 #include "base/hash.h"
-
-/* One tick in the fixed point that all ticks are kept in. Every number up to 16 divides it, so a
- * bin of up to 16 bytes is shared out exactly. */
-enum { TICK = 720720 };
+#include "model/clock.h"
+#include "names/demangle.h"
 
 /* The address of a function whose source, such as a saved text report, gives none. */
 #define NO_ADDRESS UINT64_MAX
@@ -49,6 +46,7 @@ typedef struct {
     bool is_invented;    /* A stub or unknown code: no symbol, so symbol_count leaves it out. */
     bool is_used;        /* Something refers to it; set by profile_finish. */
     bool is_only_caller; /* Narrowing left its time out; it stays only to lead to what was kept. */
+    bool has_lost_time;  /* A counter in it filled up or wrapped, so its time is a lower bound. */
 } Function;
 
 /* A source line, as one link of a chain of inlined calls. */

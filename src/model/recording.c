@@ -37,6 +37,8 @@ void recording_free(Recording *recording)
     FOR_EACH (histogram, &recording->histograms)
         ARRAY_FREE(&histogram->bins);
     ARRAY_FREE(&recording->histograms);
+    ARRAY_FREE(&recording->other_clocks);
+    ARRAY_FREE(&recording->threads);
     ARRAY_FREE(&recording->traces);
     ARRAY_FREE(&recording->frames);
     ARRAY_FREE(&recording->arcs);

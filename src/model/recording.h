@@ -4,11 +4,13 @@
 
 #include "base/cursor.h"
 #include "base/diagnostics.h"
+#include "model/clock.h"
 #include "model/target.h"
 
 typedef struct {
     uint32_t index;
     uint64_t count;
+    bool is_lower_bound; /* It is full, or has evidently wrapped. */
 } Bin;
 
 typedef struct {
@@ -33,6 +35,7 @@ typedef struct {
     uint64_t to;   /* In the callee: usually just after its call to mcount. */
     uint64_t count;
     uint32_t from_mapping, to_mapping;
+    uint32_t thread; /* As in Trace. */
 } Arc;
 
 typedef struct {
@@ -53,7 +56,16 @@ typedef struct {
 typedef struct {
     uint64_t ticks;
     uint32_t leaf;
+    uint32_t thread; /* 1 + its index among the recording's threads; 0 if unknown. */
+    uint32_t clock;  /* 1 + its index among `other_clocks`; 0 for CPU time at `rate`. */
+    uint64_t time;   /* Nanoseconds from the process's start to its slice's, if `time_step`. */
+    uint64_t count;  /* Of samples, under a clock that is SAMPLED_UNEVENLY. */
 } Trace;
+
+typedef struct {
+    uint64_t id;
+    const char *name; /* As last set; NULL if not recorded. */
+} RecordedThread;
 
 typedef enum {
     PLACED_BY_SLIDE,       /* `anchor` is the run-time address less the link address. */
@@ -96,8 +108,11 @@ typedef struct {
 
     const char *unit; /* NULL stands for "seconds". */
     char unit_letter;
-    double rate;           /* Of the traces; each histogram has its own. */
-    double requested_rate; /* 0 if not recorded. */
+    double rate;               /* Of the traces; each histogram has its own. */
+    double requested_rate;     /* 0 if not recorded. */
+    ARRAY(Clock) other_clocks; /* Every other metric that was recorded, even with no trace. */
+    uint64_t time_step;        /* The longest slice of time, in nanoseconds; 0 with no times. */
+    ARRAY(RecordedThread) threads;
     ARRAY(Histogram) histograms;
     ARRAY(Trace) traces;
     ARRAY(Frame) frames;
@@ -121,6 +136,12 @@ typedef struct {
     const char *host; /* NULL if not recorded. */
     bool has_rank;
     uint32_t rank, process_id; /* A process id of 0 is unknown. */
+    const char *command;       /* The program's name as it was started; NULL if not recorded. */
+    uint32_t rank_count;       /* The size of its job; 0 if not recorded. */
+    uint64_t start_date;       /* In nanoseconds since 1970; 0 if not recorded. */
+    uint64_t elapsed;          /* In nanoseconds; 0 if not recorded. */
+    /* The same in every copy of this process's file, and in no other; 0 if it holds no such. */
+    uint64_t identity;
 
     Diagnostics diagnostics; /* Messages leave out the file's name. */
     Arena arena;

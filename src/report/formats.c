@@ -2,13 +2,13 @@
 #include "report/report.h"
 
 #include "base/text.h"
-#include "report/csv.h"
-#include "report/exports.h"
-#include "report/gprof_text.h"
-#include "report/html.h"
+#include "report/export/exports.h"
+#include "report/gprof/text.h"
+#include "report/html/html.h"
 #include "report/json.h"
 #include "report/rows.h"
-#include "report/top.h"
+#include "report/summary/csv.h"
+#include "report/summary/top.h"
 
 static LineDetail lines_of_functions(UNUSED const ReportOptions *options)
 {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "report/short_names.h"
+#include "names/short_names.h"
 
 /* Returns whether each text is equal to another. NULL equals nothing. */
 static bool *find_repeats(const char *const *texts, size_t count)

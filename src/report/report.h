@@ -1,7 +1,7 @@
 /* What every report is given, and the table of output formats. */
 #pragma once
 
-#include "analysis/graph.h"
+#include "analysis/graph/graph.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "model/lines.h"

@@ -20,18 +20,19 @@ bool source_text_open(SourceText *text, const Report *report, const char *path,
 {
     *text = (SourceText){0};
     if (!report->sources.open(report->sources.context, path, &text->file)) {
-        WARN(report->diagnostics, "missing-source",
-             "could not locate %s; -I or --source-map can say where it is now", path);
+        diagnose(report->diagnostics, DIAG_MISSING_SOURCE,
+                 "could not locate %s; -I or --source-map can say where it is now", path);
         return false;
     }
     Error ignored; /* Whatever cannot be decoded has no lines, and the check below says so. */
     text_file_open(&text->decoded, text->file.bytes, &ignored);
     split_lines(text);
     if (last_line_used > text->lines.count)
-        WARN(report->diagnostics, "changed-source",
-             "%s has %zu lines but the program was built from at least %u, so figures may stand "
-             "beside the wrong lines; use the source that was compiled",
-             path, text->lines.count, (unsigned)last_line_used);
+        diagnose(
+            report->diagnostics, DIAG_CHANGED_SOURCE,
+            "%s has %zu lines but the program was built from at least %u, so figures may stand "
+            "beside the wrong lines; use the source that was compiled",
+            path, text->lines.count, (unsigned)last_line_used);
     return true;
 }
 

@@ -7,15 +7,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/match_names.h"
-#include "base/demangle.h"
-#include "base/name_parts.h"
 #include "base/text.h"
 #include "cli/diff.h"
 #include "cli/report_command.h"
 #include "cli/response_files.h"
 #include "formats/debug/debug_info.h"
-#include "report/short_names.h"
+#include "names/demangle.h"
+#include "names/match_names.h"
+#include "names/name_parts.h"
+#include "names/short_names.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,8 +1,8 @@
 /* Expected names are c++filt's, with --no-verbose as GNU gprof has it. */
-#include "base/demangle.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "config.h"
+#include "names/demangle.h"
 #include "tests/unit/unit.h"
 
 static void check(const char *symbol, DemangleStyle style, const char *expected)

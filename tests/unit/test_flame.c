@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/flame.h"
+#include "analysis/graph/flame.h"
 
 enum { LENGTH = 100000 };
 

@@ -2,7 +2,7 @@
  * Poisson's law around a time that the machine stretches, for the run and for each function. */
 #include <math.h>
 
-#include "analysis/trials.h"
+#include "analysis/compare/trials.h"
 #include "base/text.h"
 #include "unit.h"
 

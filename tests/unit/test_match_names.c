@@ -1,4 +1,4 @@
-#include "analysis/match_names.h"
+#include "names/match_names.h"
 #include "unit.h"
 
 TEST(clones_fold_into_their_origin)

@@ -1,7 +1,7 @@
 /* Inclusive time from stacks, against sums worked out from the stacks below. */
 #include "tests/unit/unit.h"
 
-#include "analysis/graph.h"
+#include "analysis/graph/graph.h"
 
 enum { MAIN, A, B, LEAF };
 

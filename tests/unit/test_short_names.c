@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "base/hash.h"
-#include "report/short_names.h"
+#include "names/short_names.h"
 
 /* `pairs` holds each name and then what it should become, and ends with NULL. */
 static void check_pairs(bool are_paths, const char *const *pairs)

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analysis/statistics.h"
+#include "analysis/compare/statistics.h"
 #include "base/memory.h"
 #include "unit.h"
 

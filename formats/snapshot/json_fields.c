@@ -1,0 +1,148 @@
+#include "formats/snapshot/json_fields.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "model/profile.h"
+#include "model/snapshot_version.h"
+
+void fields_fail(Fields *fields, const char *key, const char *fault)
+{
+    if (fields->failed)
+        return;
+    fields->failed = true;
+    AUTO_FREE char *position =
+        fields->position == NO_INDEX ? NULL : format_string("[%" PRIu32 "]", fields->position);
+    error_set(&fields->error, "%s%s%s%s %s", fields->section, position ? position : "",
+              key ? "." : "", key ? key : "", fault);
+}
+
+bool field_exists(const Fields *fields, const char *key)
+{
+    return json_object_object_get_ex(fields->object, key, NULL);
+}
+
+static json_object *member(Fields *fields, const char *key)
+{
+    json_object *value = NULL;
+    if (!json_object_object_get_ex(fields->object, key, &value))
+        fields_fail(fields, key, "is missing");
+    return value;
+}
+
+bool field_flag(Fields *fields, const char *key)
+{
+    json_object *value = member(fields, key);
+    if (!json_object_is_type(value, json_type_boolean))
+        fields_fail(fields, key, "is neither true nor false");
+    return json_object_get_boolean(value);
+}
+
+const char *value_text(Fields *fields, const char *key, json_object *value)
+{
+    if (json_object_is_type(value, json_type_string)) {
+        const char *text = json_object_get_string(value);
+        if (strlen(text) == (size_t)json_object_get_string_len(value))
+            return text;
+    }
+    fields_fail(fields, key, "is not text");
+    return "";
+}
+
+const char *field_text(Fields *fields, const char *key)
+{
+    return value_text(fields, key, member(fields, key));
+}
+
+const char *field_text_or_null(Fields *fields, const char *key)
+{
+    json_object *value = member(fields, key);
+    return value ? value_text(fields, key, value) : NULL;
+}
+
+/* Not a number, if the value is not. Tools may rewrite 100 as 100.0 or 1e2. */
+static double number_of(json_object *value)
+{
+    bool is_number =
+        json_object_is_type(value, json_type_int) || json_object_is_type(value, json_type_double);
+    return is_number ? json_object_get_double(value) : NAN;
+}
+
+double field_real(Fields *fields, const char *key, double least, double most)
+{
+    double number = number_of(member(fields, key));
+    if (number >= least && number <= most)
+        return number;
+    fields_fail(fields, key, isnan(number) ? "is not a number" : "is out of range");
+    return least;
+}
+
+double field_real_or_nan(const Fields *fields, const char *key)
+{
+    json_object *value = NULL;
+    json_object_object_get_ex(fields->object, key, &value);
+    return number_of(value);
+}
+
+static uint64_t whole_number(Fields *fields, const char *key, json_object *value, uint64_t most,
+                             const char *if_larger)
+{
+    double number = number_of(value);
+    if (number >= 0 && number <= (double)most && number == floor(number))
+        return (uint64_t)number;
+    fields_fail(fields, key, number > (double)most ? if_larger : "is not a whole number");
+    return 0;
+}
+
+uint32_t value_index(Fields *fields, const char *key, json_object *value)
+{
+    return (uint32_t)whole_number(fields, key, value, NO_INDEX - 1, "is out of range");
+}
+
+uint32_t field_index(Fields *fields, const char *key)
+{
+    return value_index(fields, key, member(fields, key));
+}
+
+uint32_t field_index_or(Fields *fields, const char *key, uint32_t if_null)
+{
+    json_object *value = member(fields, key);
+    return value ? value_index(fields, key, value) : if_null;
+}
+
+uint64_t value_count(Fields *fields, const char *key, json_object *value)
+{
+    if (!json_object_is_type(value, json_type_string))
+        return whole_number(fields, key, value, LARGEST_JSON_INTEGER,
+                            "may have been rounded: from 2^53 it must be a string of digits");
+    uint64_t count;
+    if (!parse_unsigned(value_text(fields, key, value), 10, &count))
+        fields_fail(fields, key, "is not a whole number of 64 bits");
+    return count;
+}
+
+uint64_t field_count(Fields *fields, const char *key)
+{
+    return value_count(fields, key, member(fields, key));
+}
+
+uint64_t field_address(Fields *fields, const char *key)
+{
+    const char *text = field_text_or_null(fields, key);
+    uint64_t address = NO_ADDRESS;
+    if (text && !(text_starts_with(text, "0x") && parse_unsigned(text, 16, &address)))
+        fields_fail(fields, key, "is not an address such as \"0x11c9\"");
+    return address;
+}
+
+json_object *field_array(Fields *fields, const char *key, size_t *length)
+{
+    json_object *value = member(fields, key);
+    bool is_array = json_object_is_type(value, json_type_array);
+    if (!is_array)
+        fields_fail(fields, key, "is not an array");
+    *length = is_array ? json_object_array_length(value) : 0;
+    return is_array ? value : NULL;
+}

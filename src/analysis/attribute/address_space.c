@@ -1,0 +1,180 @@
+#include "analysis/attribute/address_space.h"
+
+#include "analysis/fit/evidence.h"
+#include "base/numbers.h"
+#include "base/sort.h"
+#include "base/text.h"
+
+static Binding *bind(Attribution *attribution, Image *image, Module module)
+{
+    Profile *profile = attribution->profile;
+    uint32_t missing = image ? NO_INDEX : profile_module(profile, module);
+    FOR_EACH (known, &attribution->bindings)
+        if ((*known)->image == image && (image || (*known)->module == missing))
+            return *known;
+    Binding *binding = binding_create(profile, &attribution->options, image, module);
+    ARRAY_PUSH(&attribution->bindings, binding);
+    return binding;
+}
+
+static Binding *bind_image(Attribution *attribution, Image *image, bool is_program,
+                           bool is_profiler)
+{
+    CLEANUP(arena_free) Arena scratch = {0};
+    Bytes id = image->build_id;
+    /* The C library has mcount too, so a library counts calls only once one is seen. */
+    return bind(attribution, image,
+                (Module){.path = image->path,
+                         .format = image->format,
+                         .arch = image->arch,
+                         .build_id = id.size ? text_hex(&scratch, id.data, id.size) : NULL,
+                         .is_program = is_program,
+                         .is_profiler = is_profiler,
+                         .counts_calls = is_program && image->calls_mcount});
+}
+
+static Image *find_image(AddressSpace *space, const Mapping *mapping, Error *error)
+{
+    const Fit *fit = space->fit;
+    if (fit->mapped_path && text_equal(mapping->path, fit->mapped_path))
+        return fit->image;
+    const ModuleFinder *finder = &space->attribution->finder;
+    Image *image =
+        finder->find(finder->context, mapping, &space->recording->target, fit->image, error);
+    if (!image)
+        return NULL;
+    Evidence evidence = weigh_mapped_image(space->recording, mapping->path, image);
+    if (!evidence.is_mismatch)
+        return image;
+    CLEANUP(output_free) Output why = {0};
+    put_evidence(&evidence, &why);
+    error_set(error, "%s is another build: %s", image->path, output_text(&why));
+    return NULL;
+}
+
+static Binding *bind_missing(AddressSpace *space, const Mapping *mapping, const Error *error)
+{
+    Diagnostics *diagnostics = space->attribution->diagnostics;
+    /* The kernel's own mappings, such as [vdso], are in no file. */
+    bool is_expected = *mapping->path == '[' || mapping->is_profiler;
+    if (!is_expected && mapping->is_program)
+        diagnose(diagnostics, DIAG_EXECUTABLE_MISMATCH,
+                 "the program %s is shown as one row (%s); name the build that ran", mapping->path,
+                 error->message);
+    else if (!is_expected)
+        diagnose(diagnostics, DIAG_MISSING_MODULE,
+                 "%s is shown as one row (%s); --sysroot or --library can say where it is now",
+                 mapping->path, error->message);
+    CLEANUP(arena_free) Arena scratch = {0};
+    Bytes id = mapping->build_id;
+    return bind(space->attribution, NULL,
+                (Module){.path = mapping->path,
+                         .build_id = id.size ? text_hex(&scratch, id.data, id.size) : NULL,
+                         .is_program = mapping->is_program,
+                         .is_profiler = mapping->is_profiler});
+}
+
+static void place_image(AddressSpace *space, size_t index, const Image *image)
+{
+    PlacedMapping *placed = &space->mappings[index];
+    placed->offset = mapping_offset(&space->recording->mappings.items[index], image);
+    if (!placed->end && image_code_bounds(image, &placed->start, &placed->end)) {
+        placed->start = link_address(image, placed->start, -placed->offset);
+        placed->end = link_address(image, placed->end, -placed->offset);
+    }
+}
+
+static void bind_mapping(AddressSpace *space, size_t index)
+{
+    const Mapping *mapping = &space->recording->mappings.items[index];
+    Error error;
+    Image *image = find_image(space, mapping, &error);
+    if (image)
+        place_image(space, index, image);
+    space->mappings[index].binding =
+        image ? bind_image(space->attribution, image, mapping->is_program, mapping->is_profiler)
+              : bind_missing(space, mapping, &error);
+}
+
+/* Only a build id can match it with the same program in another snapshot. */
+static void remember_program(Attribution *attribution, const Mapping *mapping)
+{
+    Bytes id = mapping->build_id;
+    const char *known = attribution->idle_program.path;
+    if (!id.size || (known && strcmp(known, mapping->path) <= 0))
+        return;
+    Profile *profile = attribution->profile;
+    attribution->idle_program = (Module){.path = profile_text(profile, mapping->path),
+                                         .build_id = text_hex(&profile->arena, id.data, id.size),
+                                         .is_program = true};
+}
+
+static int compare_starts(uint32_t a, uint32_t b, const void *mappings)
+{
+    return COMPARE(((const PlacedMapping *)mappings)[a].start,
+                   ((const PlacedMapping *)mappings)[b].start);
+}
+
+void address_space_open(AddressSpace *space, Attribution *attribution, const Recording *recording,
+                        const Fit *fit)
+{
+    size_t count = recording->mappings.count;
+    *space = (AddressSpace){.attribution = attribution,
+                            .recording = recording,
+                            .fit = fit,
+                            .mappings = allocate(count, sizeof(PlacedMapping))};
+    if (fit->image && !fit->mapped_path)
+        space->program = bind_image(attribution, fit->image, true, false);
+    for (size_t i = 0; i < count; i++) {
+        const Mapping *mapping = &recording->mappings.items[i];
+        /* With --load-offset, that and not the recording says where the program was. */
+        if (space->program && mapping->is_program)
+            continue;
+        space->mappings[i] = (PlacedMapping){.start = mapping->start, .end = mapping->end};
+        Error ignored;
+        Image *image = mapping->end ? NULL : find_image(space, mapping, &ignored);
+        if (image)
+            place_image(space, i, image);
+        if (mapping->is_program)
+            remember_program(attribution, mapping);
+    }
+    space->by_address = sorted_order(count, compare_starts, space->mappings);
+}
+
+void address_space_close(AddressSpace *space)
+{
+    free(space->mappings);
+    free(space->by_address);
+}
+
+static uint32_t mapping_at(const AddressSpace *space, uint64_t address)
+{
+    size_t low = 0, high = space->recording->mappings.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (space->mappings[space->by_address[middle]].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    uint32_t index = low ? space->by_address[low - 1] : NO_INDEX;
+    return index != NO_INDEX && address < space->mappings[index].end ? index : NO_INDEX;
+}
+
+Place address_space_find(AddressSpace *space, uint64_t address, uint32_t mapping)
+{
+    bool is_named = mapping != ANY_MAPPING && space->mappings[mapping - 1].end;
+    uint32_t index = is_named ? mapping - 1 : mapping_at(space, address);
+    if (index == NO_INDEX && space->program && address != OUTSIDE_CALLER)
+        return (Place){space->program,
+                       link_address(space->fit->image, address, space->fit->offset)};
+    if (index == NO_INDEX && !space->unknown)
+        space->unknown = bind(space->attribution, NULL, (Module){.path = "<unknown>"});
+    if (index == NO_INDEX)
+        return (Place){space->unknown, 0};
+    PlacedMapping *placed = &space->mappings[index];
+    if (!placed->binding)
+        bind_mapping(space, index);
+    const Image *image = placed->binding->image;
+    return (Place){placed->binding, image ? link_address(image, address, placed->offset) : 0};
+}

@@ -1,0 +1,44 @@
+/* Adds recordings to a profile, one at a time: every tick and call goes to a location. */
+#pragma once
+
+#include "analysis/attribute/binding.h"
+#include "analysis/fit/fit.h"
+#include "model/module_finder.h"
+
+/* What attribution noticed in one recording, for the checkup. */
+typedef struct {
+    uint64_t ticks;
+    uint64_t shared_ticks;  /* In bins that hold more than one function. */
+    uint64_t unknown_ticks; /* In the executable's code that has no symbol. */
+    uint64_t unknown_calls, library_calls, ambiguous_calls;
+    bool has_unsampled_code; /* Some that ran is in no histogram. */
+    double bin_width;
+} Findings;
+
+/* Fill in the first four; the rest starts zeroed. */
+typedef struct {
+    Profile *profile;
+    Diagnostics *diagnostics;
+    ModuleFinder finder;
+    BindingOptions options;
+
+    ARRAY(Binding *) bindings;
+    ARRAY(Figure) figures; /* By function, for the recording in hand. */
+    /* Processes of one program repeat each other's arcs: from (site, callee) to the Call. */
+    PairMap known_arcs;
+    const Image *known_arcs_image;
+    Module idle_program;     /* Names the profile if no address falls in any program. */
+    bool counts_all_modules; /* Some recording did. */
+} Attribution;
+
+/* `fit->image` is NULL if the recording's own mappings must find the program. The images must
+ * outlive the profile. The error does not name the file. */
+bool attribute_recording(Attribution *attribution, const Recording *recording, const Fit *fit,
+                         const char *name, Error *error);
+
+/* Adds the functions that `omits_unused` left out. */
+void attribution_add_unused(Attribution *attribution);
+
+/* Completes the functions' source positions, once all recordings are in. */
+void attribution_finish(Attribution *attribution);
+void attribution_free(Attribution *attribution);

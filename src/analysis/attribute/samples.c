@@ -1,0 +1,137 @@
+/* Gives the ticks of histograms and stacks to locations. */
+#include "analysis/attribute/job.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+
+/* Bins that are wide and overlap would cost their number times that of the functions. */
+enum { MOST_SHARES = 1 << 23 };
+
+static void add_ticks(Job *job, uint32_t location, uint32_t stack, uint64_t ticks)
+{
+    if (!ticks)
+        return;
+    profile_add_sample(job->profile, (Sample){location, stack, job->rate, ticks});
+    Figure *figure = figure_of(job, job->profile->locations.items[location].function);
+    figure->ticks = saturating_add(figure->ticks, ticks);
+    job->findings.ticks = saturating_add(job->findings.ticks, ticks);
+}
+
+/* These run once at start-up, for nanoseconds, but often end in the bin that a hot function or
+ * stub starts in. */
+static bool is_idle_neighbour(const Image *image, Extent region)
+{
+    static const char *const names[] = {"frame_dummy", "<plt>", NULL};
+    const char *name = region.symbol == NO_INDEX ? NULL : image->symbols.items[region.symbol].name;
+    return name && text_is_one_of(name, names);
+}
+
+/* Lists the functions in a bin and returns their size. Padding gets no part, unless the bin holds
+ * nothing else: its ticks then prove that it is code. */
+static uint64_t cut_bin(Job *job, const Binding *binding, uint64_t low, uint64_t high)
+{
+    uint64_t size = 0;
+    job->pieces.count = 0;
+    for (uint64_t at = low; at < high;) {
+        Extent region = binding_region(binding, at);
+        Piece piece = {region, at, SMALLER(region.high, high)};
+        at = piece.high;
+        if (binding->image && image_region_is_padding(binding->image, region))
+            continue;
+        if (binding->image && at < high && is_idle_neighbour(binding->image, region) &&
+            image_symbol_at(binding->image, high - 1))
+            continue;
+        size += piece.high - piece.low;
+        ARRAY_PUSH(&job->pieces, piece);
+    }
+    if (size)
+        return size;
+    ARRAY_PUSH(&job->pieces, (Piece){binding_region(binding, low), low, low + 1});
+    return 1;
+}
+
+/* Shares are those of one tick, times the count. That keeps sums exact in any grouping, and a
+ * function's share the same whether or not it is cut further into lines. */
+static void add_bin(Job *job, uint64_t start, uint64_t width, uint64_t count, uint64_t tick)
+{
+    Place place = address_space_find(&job->space, start, ANY_MAPPING);
+    uint64_t size =
+        cut_bin(job, place.binding, place.address, saturating_add(place.address, width));
+    uint64_t covered = 0, given = 0;
+    FOR_EACH (piece, &job->pieces) {
+        for (uint64_t at = piece->low, end; at != piece->high; at = end) {
+            uint32_t location = binding_location(place.binding, piece->region, at, &end);
+            end = end > at ? SMALLER(end, piece->high) : piece->high;
+            covered += end - at;
+            uint64_t share = multiply_divide(tick, covered, size) - given;
+            uint64_t ticks = saturating_multiply(share, count);
+            given += share;
+            job->shares += covered < size;
+            add_ticks(job, location, NO_INDEX, ticks);
+            if (is_unknown_in_program(job, place.binding, piece->region))
+                job->findings.unknown_ticks += ticks;
+        }
+    }
+    if (job->pieces.count > 1)
+        job->findings.shared_ticks += tick * count;
+}
+
+bool attribute_histogram(Job *job, const Histogram *histogram, Error *error)
+{
+    /* Should one file mix rates, its slower ticks count as several of the fastest. */
+    double ratio = histogram->rate > 0 ? job->rate / histogram->rate : 1;
+    uint64_t tick = (uint64_t)round(TICK * ratio);
+    FOR_EACH (bin, &histogram->bins) {
+        uint64_t start = histogram_bin_start(histogram, bin->index);
+        uint64_t end = histogram_bin_start(histogram, (uint64_t)bin->index + 1);
+        add_bin(job, start, end - start, bin->count, tick);
+        if (job->shares > MOST_SHARES)
+            return FAIL(error,
+                        "its bins are so wide that they fall into over %d parts, which is the "
+                        "limit; it must be damaged",
+                        MOST_SHARES);
+    }
+    if (histogram->bin_count)
+        job->findings.bin_width =
+            fmax(job->findings.bin_width,
+                 (double)(histogram->high - histogram->low) / histogram->bin_count);
+    return true;
+}
+
+uint32_t locate_address(Job *job, uint64_t address, uint32_t mapping, uint64_t *unknown,
+                        uint64_t count)
+{
+    Place place = address_space_find(&job->space, address, mapping);
+    Extent region = binding_region(place.binding, place.address);
+    if (unknown && is_unknown_in_program(job, place.binding, region))
+        *unknown += count;
+    return binding_location(place.binding, region, place.address, NULL);
+}
+
+/* Each frame is located once, however many traces pass through it. */
+static uint32_t find_stack(Job *job, uint32_t frame)
+{
+    const Frame *frames = job->recording->frames.items;
+    for (; frame != NO_INDEX && job->stacks[frame] == NO_INDEX; frame = frames[frame].caller)
+        ARRAY_PUSH(&job->new_frames, frame);
+    uint32_t stack = frame == NO_INDEX ? NO_INDEX : job->stacks[frame];
+    while (job->new_frames.count) {
+        frame = job->new_frames.items[--job->new_frames.count];
+        uint32_t site =
+            locate_address(job, frames[frame].address - 1, frames[frame].mapping, NULL, 0);
+        stack = job->stacks[frame] = profile_stack(job->profile, (Stack){site, stack});
+    }
+    return stack;
+}
+
+void attribute_trace(Job *job, const Trace *trace)
+{
+    const Frame *frame = &job->recording->frames.items[trace->leaf];
+    uint32_t stack = find_stack(job, frame->caller);
+    uint64_t ticks = saturating_multiply(trace->ticks, TICK);
+    uint32_t leaf =
+        locate_address(job, frame->address, frame->mapping, &job->findings.unknown_ticks, ticks);
+    add_ticks(job, leaf, stack, ticks);
+}

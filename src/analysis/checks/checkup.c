@@ -1,0 +1,197 @@
+#include "analysis/checks/checkup.h"
+
+#include <math.h>
+
+#include "arch/calls.h"
+#include "base/text.h"
+
+enum { USUAL_BIN_WIDTH = 4, LONGEST_PROLOGUE = 128 };
+
+/* Not CreateThread, which the Windows run-time uses to take its samples. */
+static bool starts_threads(const char *name)
+{
+    static const char *const starters[] = {
+        "pthread_create", "thrd_create",
+        "GOMP_parallel",  "__kmpc_fork_call",
+
+        "_beginthread",   "_ZNSt6thread15_M_start_thread",
+    };
+    for (size_t i = 0; i < LENGTH_OF(starters); i++)
+        if (*name == *starters[i] && text_starts_with(name, starters[i]))
+            return true;
+    return false;
+}
+
+static bool uses_threads(const Image *image)
+{
+    FOR_EACH (import, &image->imports)
+        if (starts_threads(import->name))
+            return true;
+    /* A static program has the function itself. */
+    if (!image_uses_libraries(image))
+        FOR_EACH (symbol, &image->symbols)
+            if (symbol->name && starts_threads(symbol->name))
+                return true;
+    return false;
+}
+
+/* What the C library's own profiler cannot see. Once is enough for any number of processes. */
+static void check_runtime_limits(const Recording *recording, const Image *program,
+                                 Diagnostics *diagnostics)
+{
+    if (!recording->histograms.count || recording->mappings.count ||
+        diagnostics_find(diagnostics, DIAG_LIBRARY_TIME) ||
+        diagnostics_find(diagnostics, DIAG_THREADS))
+        return;
+    if (image_uses_libraries(program) && program->kind != IMAGE_LIBRARY)
+        diagnose(diagnostics, DIAG_LIBRARY_TIME,
+                 "time in shared libraries, and time spent waiting, is not in the profile; "
+                 "'anyprof record' covers the libraries");
+    if (recording->arcs.count && uses_threads(program))
+        diagnose(
+            diagnostics, DIAG_THREADS,
+            "the program can start threads, and the C library loses calls that they make at the "
+            "same moment, so counts may be too low; 'anyprof record' counts them all");
+}
+
+/* A counter that has wrapped looks like any other, so this can only go by those that come near. */
+static void check_counters(const Recording *recording, Diagnostics *diagnostics)
+{
+    FOR_EACH (histogram, &recording->histograms) {
+        uint64_t total = 0, largest = 0;
+        FOR_EACH (bin, &histogram->bins) {
+            total += bin->count;
+            largest = bin->count > largest ? bin->count : largest;
+        }
+        if (total > UINT16_MAX / 2 && largest <= UINT16_MAX)
+            diagnose(
+                diagnostics, DIAG_BIN_WRAP,
+                "the run was long, and a histogram bin wraps to 0 after 65,535 samples, so the "
+                "hottest code may have lost time; compare the total with the run's CPU time");
+    }
+    bool comes_near = false;
+    FOR_EACH (arc, &recording->arcs)
+        comes_near |= arc->count > UINT32_MAX / 4 && arc->count <= UINT32_MAX;
+    if (comes_near && recording->histograms.count)
+        diagnose(diagnostics, DIAG_COUNT_WRAP,
+                 "some call sites have over a billion calls, and a count wraps to 0 after "
+                 "4,294,967,295, so the largest counts may be too low");
+}
+
+static void check_symbols(const Image *program, const Findings *findings, Diagnostics *diagnostics)
+{
+    if (!findings->unknown_ticks && !findings->unknown_calls)
+        return;
+    if (program->is_stripped && !program->has_symbol_list)
+        diagnose(
+            diagnostics, DIAG_STRIPPED,
+            "%s is stripped, so its functions are shown by address; name the unstripped build, or "
+            "give its debug file's folder with --debug-dir",
+            program->path);
+    else
+        diagnose(diagnostics, DIAG_UNKNOWN_CODE,
+                 "some code in %s has no symbol, and is shown by address as <unknown>",
+                 program->path);
+}
+
+static void check_attribution(const Findings *findings, const char *name, Diagnostics *diagnostics)
+{
+    if (findings->bin_width > 2 * USUAL_BIN_WIDTH && findings->shared_ticks > findings->ticks / 10)
+        diagnose(
+            diagnostics, DIAG_COARSE_BINS,
+            "%s has bins of %.0f bytes, and %.0f%% of its samples are in bins that hold several "
+            "functions, which share them by size; a finer histogram would tell them apart",
+            name, findings->bin_width,
+            100 * (double)findings->shared_ticks / (double)findings->ticks);
+    if (findings->library_calls)
+        diagnose(
+            diagnostics, DIAG_LIBRARY_CALLS,
+            "calls from the program into a library built with -pg are left out; name the library "
+            "with --library to see them");
+    if (findings->has_unsampled_code)
+        diagnose(diagnostics, DIAG_UNSAMPLED_CODE,
+                 "some functions that ran lie outside the histogram's range, so their time and the "
+                 "calls that they make are missing; keep all code in one section, as with "
+                 "-fno-reorder-functions, or give monstartup a wider range");
+    if (findings->ambiguous_calls)
+        diagnose(diagnostics, DIAG_AMBIGUOUS_CALLER,
+                 "some call sites were recorded too coarsely to tell neighbouring functions apart; "
+                 "their calls are given to the first");
+}
+
+void check_recording(const Recording *recording, const Image *program, const Findings *findings,
+                     const char *name, Diagnostics *diagnostics)
+{
+    if (recording->rate < recording->requested_rate)
+        diagnose(
+            diagnostics, DIAG_SAMPLING_RATE,
+            "sampled at the kernel's %.0f Hz and not at %.0f Hz, since it refused a perf event; "
+            "times are weighed accordingly",
+            recording->rate, recording->requested_rate);
+    check_counters(recording, diagnostics);
+    check_attribution(findings, name, diagnostics);
+    if (program) {
+        check_symbols(program, findings, diagnostics);
+        check_runtime_limits(recording, program, diagnostics);
+    }
+}
+
+static bool starts_with_mcount(const Image *image, Extent code)
+{
+    for (uint64_t at = code.low + 1; at <= code.high && at - code.low <= LONGEST_PROLOGUE; at++)
+        if (call_reaches_mcount(image, call_before(image, at), true))
+            return true;
+    return false;
+}
+
+/* The C library defines mcount, and does not import it. */
+static bool imports_mcount(const Image *image)
+{
+    FOR_EACH (import, &image->imports)
+        if (!import->is_own && name_is_mcount(import->name))
+            return true;
+    return false;
+}
+
+void check_library_counts(const Binding *binding, Diagnostics *diagnostics)
+{
+    const Image *image = binding->image;
+    if (!image || binding->profile->modules.items[binding->module].counts_calls ||
+        !imports_mcount(image))
+        return;
+    FOR_EACH (extent, &image->extents) {
+        if (!binding->symbols[extent->symbol].is_touched || !starts_with_mcount(image, *extent))
+            continue;
+        diagnose(
+            diagnostics, DIAG_UNCOUNTED_CALLS,
+            "code in %s that was compiled with -pg ran, but none of its calls were counted; load "
+            "it without RTLD_DEEPBIND or dlmopen, which bind it to the C library's mcount",
+            image->path);
+        return;
+    }
+}
+
+void add_cpu_time(CpuTime *run, CpuTime process)
+{
+    run->used += process.used;
+    run->sampled += process.sampled;
+    run->family += process.family;
+    run->paused += process.paused;
+}
+
+void check_cpu_time(CpuTime run, double rate, const char *name, Diagnostics *diagnostics)
+{
+    if (diagnostics_find_gap(diagnostics, GAP_TIME | GAP_MISMATCH))
+        return;
+    double used = fmax(run.used, run.family - run.paused);
+    if (used <= 0 || used - run.sampled <= cpu_time_slack(run.sampled, rate))
+        return;
+    diagnose(
+        diagnostics, DIAG_UNSAMPLED_TIME,
+        "%s: %.2f of the run's %.2f seconds of CPU time are in no sample, mostly in %s; see LIMITS "
+        "in anyprof-record(1)",
+        name, used - run.sampled, used,
+        run.used - run.sampled > used - run.used
+            ? "processes that were too brief to be sampled"
+            : "children that were not recorded, or in ending processes");
+}

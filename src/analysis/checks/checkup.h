@@ -1,0 +1,18 @@
+/* Explains an empty report, and says where the data could mislead. */
+#pragma once
+
+#include "analysis/attribute/attribute.h"
+
+/* `program` is NULL if the recording's mappings were left to find it. */
+void check_recording(const Recording *recording, const Image *program, const Findings *findings,
+                     const char *name, Diagnostics *diagnostics);
+
+/* Warns of a library whose -pg functions were sampled, though no call into it was counted. */
+void check_library_counts(const Binding *binding, Diagnostics *diagnostics);
+
+/* Adds a recording's CPU time to that of its run. */
+void add_cpu_time(CpuTime *run, CpuTime process);
+/* Warns of time that is missing from a run, though from none of its processes alone. */
+void check_cpu_time(CpuTime run, double rate, const char *name, Diagnostics *diagnostics);
+
+/* What only the sum of all inputs shows. */

@@ -1,0 +1,113 @@
+/* Matches images to the mappings that a recording lists. */
+#include "analysis/fit/evidence.h"
+
+#include "arch/calls.h"
+#include "base/numbers.h"
+#include "base/text.h"
+
+/* Evidence is a sample: these keep its cost from growing as mappings times frames. */
+enum { MOST_FRAMES_PROBED = 4096, MOST_FRAMES_PASSED = 1 << 26, MOST_MAPPINGS_WEIGHED = 4 };
+
+const Mapping *mapping_of_image(const Recording *recording, const Image *image)
+{
+    const Mapping *named = NULL, *program = NULL;
+    FOR_EACH (mapping, &recording->mappings) {
+        if (mapping->build_id.size && bytes_equal(mapping->build_id, image->build_id))
+            return mapping;
+        if (!named && text_equal(path_base(mapping->path), path_base(image->path)))
+            named = mapping;
+        if (!program && mapping->is_program && !mapping->build_id.size)
+            program = mapping;
+    }
+    return named ? named : program;
+}
+
+/* Neighbouring segments can share a page of the file, so the one with code is preferred. */
+static const Segment *mapped_segment(const Mapping *mapping, const Image *image)
+{
+    const Segment *found = NULL;
+    FOR_EACH (segment, &image->segments) {
+        if (segment->file_offset + segment->file_size <= mapping->anchor ||
+            segment->file_offset >= mapping->anchor + (mapping->end - mapping->start))
+            continue;
+        FOR_EACH (section, &image->sections)
+            if (section->is_code && section->address - segment->address < segment->size)
+                return segment;
+        found = found ? found : segment;
+    }
+    return found;
+}
+
+uint64_t mapping_offset(const Mapping *mapping, const Image *image)
+{
+    if (mapping->placement == PLACED_BY_SLIDE)
+        return mapping->anchor;
+    if (mapping->placement == PLACED_BY_BASE)
+        return mapping->anchor - image_base(image);
+    const Segment *segment = mapped_segment(mapping, image);
+    uint64_t file_start = mapping->start - mapping->anchor;
+    return segment ? file_start + segment->file_offset - segment->address : file_start;
+}
+
+/* Whatever the format, a mapping of code lies within the image's segments, give or take a page. */
+static void weigh_extent(const Mapping *mapping, const Image *image, Evidence *evidence)
+{
+    uint64_t end = 0;
+    FOR_EACH (segment, &image->segments)
+        if (segment->address + segment->size > end)
+            end = segment->address + segment->size;
+    evidence->recorded_end = link_address(image, mapping->end, mapping_offset(mapping, image));
+    evidence->expected_end = end;
+    if (mapping->end && evidence->recorded_end > round_up(end, 16 * SMALLEST_PAGE))
+        evidence->bounds = SIGNAL_DISAGREES;
+}
+
+static void weigh_return_addresses(const Recording *recording, const Mapping *mapping,
+                                   const Image *image, Evidence *evidence)
+{
+    uint64_t offset = mapping_offset(mapping, image);
+    CLEANUP(pair_map_free) PairMap seen = {0};
+    const Frame *frames = recording->frames.items;
+    size_t left = MOST_FRAMES_PASSED / recording->mappings.count;
+    FOR_EACH (trace, &recording->traces) {
+        for (uint32_t at = trace->leaf; at != NO_INDEX; at = frames[at].caller) {
+            if (!left-- || seen.entries.count == MOST_FRAMES_PROBED)
+                return;
+            uint64_t address = frames[at].address;
+            bool is_return = at != trace->leaf;
+            if (address < mapping->start || address >= mapping->end ||
+                (*pair_map_slot(&seen, address, 0))++ != NO_INDEX)
+                continue;
+            address = link_address(image, address, offset);
+            bool lands = image_code_section_at(image, address - is_return);
+            *(lands ? &evidence->in_code : &evidence->outside_code) += 1;
+            CallKind kind = is_return && lands ? call_before(image, address).kind : CALL_UNKNOWN;
+            if (kind != CALL_UNKNOWN)
+                *(kind == CALL_NONE ? &evidence->misplaced : &evidence->after_call) += 1;
+        }
+    }
+}
+
+Evidence weigh_mapped_image(const Recording *recording, const char *path, const Image *image)
+{
+    Evidence evidence = {0};
+    size_t weighed = 0;
+    FOR_EACH (mapping, &recording->mappings) {
+        if (!text_equal(mapping->path, path))
+            continue;
+        if (mapping->build_id.size) {
+            bool is_same = bytes_equal(mapping->build_id, image->build_id);
+            return (Evidence){.build_id = is_same ? SIGNAL_AGREES : SIGNAL_DISAGREES,
+                              .is_mismatch = !is_same};
+        }
+        weigh_extent(mapping, image, &evidence);
+        weigh_return_addresses(recording, mapping, image, &evidence);
+        if (++weighed == MOST_MAPPINGS_WEIGHED)
+            break;
+    }
+    /* Signal frames and an unwinder's slips put a few stray addresses on any real stack. */
+    evidence.is_mismatch = evidence.bounds == SIGNAL_DISAGREES ||
+                           evidence.misplaced > evidence.after_call ||
+                           evidence.outside_code > evidence.in_code;
+    return evidence;
+}

@@ -1,0 +1,108 @@
+#include "analysis/graph/flame_growth.h"
+
+#include "base/numbers.h"
+#include "base/sort.h"
+
+uint32_t flame_add_frame(Flame *flame, FrameKind kind, uint32_t node, uint32_t parent)
+{
+    uint32_t depth = parent == NO_INDEX ? 0 : flame->frames.items[parent].depth + 1;
+    ARRAY_PUSH(&flame->frames,
+               (FlameFrame){.kind = kind, .node = node, .parent = parent, .depth = depth});
+    return (uint32_t)flame->frames.count - 1;
+}
+
+uint32_t flame_common_frame(const Flame *flame, uint32_t a, uint32_t b)
+{
+    while (a != NO_INDEX && a != b) {
+        if (a > b)
+            a = flame->frames.items[a].parent;
+        else
+            b = flame->frames.items[b].parent;
+    }
+    return b;
+}
+
+static void place_leftovers(const FlameGrowth *growth)
+{
+    Flame *flame = growth->flame;
+    AUTO_FREE uint32_t *gaps = allocate_indexes(flame->frames.count);
+    for (uint32_t node = 0; node < growth->graph->first_cycle; node++) {
+        if (growth->leftover[node] <= 0)
+            continue;
+        uint32_t anchor = growth->anchors[node];
+        if (gaps[anchor] == NO_INDEX)
+            gaps[anchor] = flame_add_frame(flame, FRAME_GAP, NO_INDEX, anchor);
+        uint32_t frame = flame_add_frame(flame, FRAME_FUNCTION, node, gaps[anchor]);
+        flame->frames.items[frame].self = growth->leftover[node];
+        flame->gap_ticks += growth->leftover[node];
+    }
+}
+
+static int compare_totals(uint32_t a, uint32_t b, const void *frames)
+{
+    return COMPARE(((const FlameFrame *)frames)[b].total, ((const FlameFrame *)frames)[a].total);
+}
+
+/* Sums the totals, drops frames without time and puts the rest in order. */
+static void arrange(Flame *flame)
+{
+    FlameFrame *frames = flame->frames.items;
+    size_t count = flame->frames.count;
+    AUTO_FREE uint32_t *sizes = allocate(count, sizeof *sizes);
+    for (size_t i = count; i-- > 0;) {
+        frames[i].total += frames[i].self;
+        sizes[i] += !i || frames[i].total > 0;
+        if (i) {
+            frames[frames[i].parent].total += frames[i].total;
+            sizes[frames[i].parent] += sizes[i];
+        }
+    }
+
+    /* The sort is stable and no child outweighs its parent, so parents are placed first. */
+    AUTO_FREE uint32_t *order = sorted_order(count, compare_totals, frames);
+    AUTO_FREE uint32_t *places = allocate(count, sizeof *places);
+    AUTO_FREE uint32_t *filled = allocate(count, sizeof *filled);
+    FlameFrame *arranged = allocate(sizes[0], sizeof *arranged);
+    arranged[0] = frames[0];
+    for (size_t i = 1; i < sizes[0]; i++) {
+        uint32_t frame = order[i], parent = frames[frame].parent;
+        places[frame] = places[parent] + 1 + filled[parent];
+        filled[parent] += sizes[frame];
+        arranged[places[frame]] = frames[frame];
+        arranged[places[frame]].parent = places[parent];
+    }
+    free(frames);
+    flame->frames.items = arranged;
+    flame->frames.count = flame->frames.capacity = sizes[0];
+}
+
+void flame_build(Flame *flame, const Graph *graph, FlameLimits limits)
+{
+    *flame = (Flame){.is_estimate = !graph->is_measured};
+    AUTO_FREE double *leftover = allocate(graph->nodes.count, sizeof *leftover);
+    AUTO_FREE uint32_t *anchors = allocate_indexes(graph->nodes.count);
+    FlameGrowth growth = {flame, graph, limits, leftover, anchors};
+    flame_add_frame(flame, FRAME_ROOT, NO_INDEX, NO_INDEX);
+    if (flame->is_estimate)
+        flame_grow_from_arcs(&growth);
+    else
+        flame_grow_from_stacks(&growth);
+    place_leftovers(&growth);
+    arrange(flame);
+}
+
+void flame_free(Flame *flame)
+{
+    ARRAY_FREE(&flame->frames);
+}
+
+const char *frame_name(const Graph *graph, const FlameFrame *frame)
+{
+    static const char *const names[] = {
+        [FRAME_ROOT] = "<all>",
+        [FRAME_CYCLE] = "<cycle>",
+        [FRAME_GAP] = "<callers omitted>",
+    };
+    return frame->kind == FRAME_FUNCTION ? graph->profile->functions.items[frame->node].name
+                                         : names[frame->kind];
+}

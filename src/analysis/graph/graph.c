@@ -1,0 +1,217 @@
+#include "analysis/graph/graph.h"
+
+#include "analysis/graph/steps.h"
+
+static Subject subject_at(const void *graph, size_t index)
+{
+    return node_subject(graph, &((const Graph *)graph)->nodes.items[index]);
+}
+
+Subjects graph_subjects(const Graph *graph)
+{
+    return (Subjects){graph->first_cycle, subject_at, graph};
+}
+
+static NodeSelection select_nodes(const Graph *graph, const Symspecs *symspecs,
+                                  Diagnostics *diagnostics)
+{
+    NodeSelection selection = {0};
+    if (symspecs) {
+        selection.flat = selection_make(&symspecs->flat, graph_subjects(graph), diagnostics);
+        selection.graph = selection_make(&symspecs->graph, graph_subjects(graph), diagnostics);
+        selection.time = selection_make(&symspecs->time, graph_subjects(graph), diagnostics);
+        selection.arcs = arc_selection_make(&symspecs->arcs, graph_subjects(graph), diagnostics);
+    }
+    return selection;
+}
+
+static void node_selection_free(NodeSelection *selection)
+{
+    selection_free(&selection->flat);
+    selection_free(&selection->graph);
+    selection_free(&selection->time);
+    arc_selection_free(&selection->arcs);
+}
+
+static void credit_samples(Graph *graph, const Selection *flat)
+{
+    const Profile *profile = graph->profile;
+    FOR_EACH (sample, &profile->samples)
+        graph->nodes.items[graph->node_of_location[sample->location]].ticks +=
+            profile_ticks(profile, sample->ticks, sample->rate);
+    uint64_t total = 0, overhead = 0;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        Node *node = &graph->nodes.items[i];
+        node->is_in_flat = is_selected(flat, node, i);
+        if (node->is_in_flat) {
+            node->self = (double)node->ticks / TICK;
+            total += node->ticks;
+        } else if (node->is_overhead) {
+            overhead += node->ticks;
+        }
+    }
+    graph->total = (double)total / TICK;
+    graph->overhead = (double)overhead / TICK;
+}
+
+double graph_sample_ticks(const Graph *graph, const Sample *sample)
+{
+    if (!graph->nodes.items[graph->node_of_location[sample->location]].is_in_flat)
+        return 0;
+    return (double)profile_ticks(graph->profile, sample->ticks, sample->rate) / TICK;
+}
+
+uint64_t graph_sample_count(const Graph *graph)
+{
+    double samples = 0;
+    FOR_EACH (sample, &graph->profile->samples)
+        samples += graph_sample_ticks(graph, sample) * sample->rate / graph->profile->rate;
+    return (uint64_t)(samples + 0.5);
+}
+
+static void add_edge(Graph *graph, const ArcSelection *arcs, uint32_t site, uint32_t function,
+                     uint64_t count)
+{
+    uint32_t caller = graph->node_of_location[site], callee = graph->node_of_function[function];
+    if (arc_selection_has(arcs, caller, callee))
+        ARRAY_PUSH(&graph->edges, (Edge){.caller = caller, .callee = callee, .count = count});
+}
+
+/* Adds the calls that stacks show, whether or not they were counted. */
+static void add_stack_edges(Graph *graph, const ArcSelection *arcs)
+{
+    const Profile *profile = graph->profile;
+    const Location *locations = profile->locations.items;
+    const Stack *stacks = profile->stacks.items;
+    FOR_EACH (stack, &profile->stacks)
+        if (stack->caller != NO_INDEX)
+            add_edge(graph, arcs, stacks[stack->caller].location,
+                     locations[stack->location].function, 0);
+    FOR_EACH (sample, &profile->samples)
+        if (sample->stack != NO_INDEX && graph_sample_ticks(graph, sample) > 0)
+            add_edge(graph, arcs, stacks[sample->stack].location,
+                     locations[sample->location].function, 0);
+}
+
+/* A counting sort of the edges by one of their ends, which keeps their order. */
+static IndexLists list_edges(const Graph *graph, bool by_caller)
+{
+    IndexLists lists = {allocate(graph->nodes.count + 2, sizeof(uint32_t)),
+                        allocate(graph->edges.count, sizeof(uint32_t))};
+    FOR_EACH (edge, &graph->edges)
+        lists.starts[(by_caller ? edge->caller : edge->callee) + 2]++;
+    for (size_t i = 2; i < graph->nodes.count + 2; i++)
+        lists.starts[i] += lists.starts[i - 1];
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        const Edge *edge = &graph->edges.items[i];
+        lists.items[lists.starts[(by_caller ? edge->caller : edge->callee) + 1]++] = i;
+    }
+    return lists;
+}
+
+static void index_lists_free(IndexLists *lists)
+{
+    free(lists->starts);
+    free(lists->items);
+    *lists = (IndexLists){0};
+}
+
+/* Folds each repeated edge into the first with the same ends. */
+static void merge_edges(Graph *graph)
+{
+    CLEANUP(index_lists_free) IndexLists outgoing = list_edges(graph, true);
+    AUTO_FREE uint32_t *latest_into = allocate_indexes(graph->nodes.count);
+    Edge *edges = graph->edges.items;
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        Edge *edge = &edges[outgoing.items[i]];
+        uint32_t *first = &latest_into[edge->callee];
+        if (*first == NO_INDEX || edges[*first].caller != edge->caller) {
+            *first = outgoing.items[i];
+        } else {
+            edges[*first].count += edge->count;
+            edge->callee = NO_INDEX;
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < graph->edges.count; i++)
+        if (edges[i].callee != NO_INDEX)
+            edges[kept++] = edges[i];
+    graph->edges.count = kept;
+}
+
+static void connect_nodes(Graph *graph, const ArcSelection *arcs)
+{
+    ARRAY_RESERVE(&graph->edges, graph->profile->calls.count);
+    FOR_EACH (call, &graph->profile->calls)
+        add_edge(graph, arcs, call->site, call->callee, call->count);
+    if (graph->is_measured)
+        add_stack_edges(graph, arcs);
+    merge_edges(graph);
+    graph->incoming = list_edges(graph, false);
+    graph->outgoing = list_edges(graph, true);
+    FOR_EACH (edge, &graph->edges) {
+        if (ARRAY_LAST(&graph->edges) - edge >= 16)
+            prefetch(&graph->nodes.items[edge[16].callee].calls);
+        Node *callee = &graph->nodes.items[edge->callee];
+        *(edge->caller == edge->callee ? &callee->self_calls : &callee->calls) += edge->count;
+        callee->has_counts |= edge->count > 0;
+    }
+}
+
+/* Once its calls are counted and have taken their share of the time, no report needs it. */
+static void remove_unknown_caller(Graph *graph, uint32_t index)
+{
+    Node *node = &graph->nodes.items[index];
+    node->children = node->counted_children = 0;
+    node->is_in_flat = node->is_shown = false;
+    size_t kept = 0;
+    FOR_EACH (edge, &graph->edges)
+        if (edge->caller != index)
+            graph->edges.items[kept++] = *edge;
+    graph->edges.count = kept;
+    index_lists_free(&graph->incoming);
+    index_lists_free(&graph->outgoing);
+    graph->incoming = list_edges(graph, false);
+    graph->outgoing = list_edges(graph, true);
+}
+
+void graph_build(Graph *graph, const Profile *profile, const GraphOptions *options,
+                 Diagnostics *diagnostics)
+{
+    *graph = (Graph){.profile = profile,
+                     .by_line = options->by_line,
+                     .is_measured = profile_is_measured(profile)};
+    group_locations(graph, options);
+    CLEANUP(node_selection_free)
+    NodeSelection selection = select_nodes(graph, options->symspecs, diagnostics);
+    credit_samples(graph, &selection.flat);
+    connect_nodes(graph, &selection.arcs);
+    AUTO_FREE uint32_t *order = find_cycles(graph);
+    bool selects_time = selection.time.included || selection.time.excluded;
+    if (options->is_for_flat_profile && !selects_time)
+        select_all_time(graph);
+    else
+        inherit_selection(graph, order, &selection);
+    if (graph->is_measured)
+        measure_inclusive_time(graph, &selection.time);
+    else
+        estimate_inclusive_time(graph, order);
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        if (function_is_unknown_caller(&profile->functions.items[i])) {
+            remove_unknown_caller(graph, graph->node_of_function[i]);
+            break;
+        }
+    }
+}
+
+void graph_free(Graph *graph)
+{
+    ARRAY_FREE(&graph->nodes);
+    ARRAY_FREE(&graph->edges);
+    index_lists_free(&graph->incoming);
+    index_lists_free(&graph->outgoing);
+    index_lists_free(&graph->members);
+    free(graph->node_of_function);
+    free(graph->node_of_location);
+    *graph = (Graph){0};
+}

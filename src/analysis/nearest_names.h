@@ -1,7 +1,0 @@
-/* Suggestions for a name that was mistyped. */
-#pragma once
-
-#include "analysis/symspec.h"
-
-/* Returns up to three names or files, quoted and joined by commas, or "". The caller frees it. */
-char *nearest_names(const char *typed, Subjects subjects);

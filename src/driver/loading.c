@@ -1,0 +1,313 @@
+/* inputs_load: files are read and parsed by several threads, and added up in order by one. */
+#include "driver/inputs.h"
+
+#include "analysis/checks/checkup.h"
+#include "analysis/checks/emptiness.h"
+#include "analysis/checks/merging.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "load/profile_folder.h"
+
+enum { PROFILES_PROBED_THOROUGHLY = 16 };
+
+typedef struct {
+    Inputs *inputs;
+    Diagnostics *diagnostics;
+    Attribution attribution;
+    const Operand *operands; /* Those in hand. */
+    size_t count;
+    Target hint;
+    ProfileFolder *folder; /* NULL for files that the user named one by one. */
+    CpuTime folder_time;
+    size_t raw_count, saved_count, fitted_count;
+    Error *error;
+} Loader;
+
+static void read_file(void *context, size_t index, void *slot)
+{
+    const Loader *loader = context;
+    profile_file_read(slot, &loader->operands[index], loader->inputs->options->format,
+                      &loader->hint);
+}
+
+static void release_file(void *slot)
+{
+    profile_file_free(slot);
+}
+
+/* Among many, one bad file is left out. One that the user named is an error. */
+static bool reject(Loader *loader, const Error *error)
+{
+    if (!loader->folder)
+        return FAIL(loader->error, "%s", error->message);
+    loader->folder->damaged++;
+    diagnose(loader->diagnostics, DIAG_SKIPPED_FILE, "left out %s", error->message);
+    return true;
+}
+
+static void note_loaded(Loader *loader, const Operand *operand, const ProfileFile *file)
+{
+    if (loader->folder)
+        folder_note_loaded(loader->folder, operand->path, file);
+    ARRAY_PUSH(&loader->inputs->paths_read, operand->path);
+}
+
+static bool add_saved(Loader *loader, const Operand *operand, ProfileFile *file)
+{
+    if (folder_puts_off(loader->folder, operand, file->saved->is_exact ? TIER_SNAPSHOT : TIER_TEXT))
+        return true;
+    if (!file->saved->read(file->bytes, operand->path, loader->attribution.profile,
+                           loader->diagnostics, &file->error)) {
+        error_prefix(&file->error, "%s", operand->path);
+        return reject(loader, &file->error);
+    }
+    loader->saved_count++;
+    note_loaded(loader, operand, file);
+    return true;
+}
+
+static bool names_its_program(const Recording *recording)
+{
+    FOR_EACH (mapping, &recording->mappings)
+        if (mapping->is_program && mapping->end)
+            return true;
+    return false;
+}
+
+/* A recording that names its program needs no executable, and may be of another one. */
+static bool fit_to_executable(Loader *loader, const Recording *recording, Fit *fit, Error *error)
+{
+    const ImageFile *executable = loader->inputs->executable;
+    *fit = (Fit){0};
+    if (!executable ||
+        (names_its_program(recording) && !mapping_of_image(recording, executable->slices.items)))
+        return true;
+    FitOptions options = loader->inputs->options->fit;
+    options.is_quick = loader->fitted_count++ >= PROFILES_PROBED_THOROUGHLY;
+    return fit_recording(recording, executable->slices.items, executable->slices.count, &options,
+                         fit, error);
+}
+
+static void place_libraries(Loader *loader, Recording *recording, const Fit *fit)
+{
+    if (recording->mappings.count || !fit->image)
+        return;
+    FOR_EACH (path, &loader->inputs->options->paths.libraries) {
+        Error error;
+        const Image *library = workspace_open_library(&loader->inputs->workspace, *path,
+                                                      &recording->target, fit->image, &error);
+        if (!library)
+            diagnose(loader->diagnostics, DIAG_MISSING_MODULE, "--library: %s", error.message);
+        else if (!place_library(recording, fit, library))
+            diagnose(loader->diagnostics, DIAG_MISSING_MODULE,
+                     "no call in the profile could be traced into %s: %s", *path,
+                     library->calls_mcount ? "it was not called, or it is another build"
+                                           : "it was not compiled with -pg");
+    }
+}
+
+static bool add_fitted(Loader *loader, const Operand *operand, Recording *recording, Fit *fit)
+{
+    const Inputs *inputs = loader->inputs;
+    diagnostics_append(loader->diagnostics, &recording->diagnostics, operand->path);
+    if (fit->image) {
+        fit_diagnose(fit, operand->path, loader->diagnostics);
+        fit_normalise(fit, recording);
+    }
+    loader->raw_count++;
+    add_cpu_time(&loader->folder_time, recording->cpu);
+    if (inputs->observer.see && !inputs->observer.see(inputs->observer.context, operand->path,
+                                                      recording, fit, loader->error))
+        return FAIL_WITHIN(loader->error, "%s", operand->path);
+    if (inputs->only_observes)
+        return true;
+    place_libraries(loader, recording, fit);
+    return attribute_recording(&loader->attribution, recording, fit, operand->path,
+                               loader->error) ||
+           FAIL_WITHIN(loader->error, "%s", operand->path);
+}
+
+static bool add_raw(Loader *loader, const Operand *operand, ProfileFile *file)
+{
+    Inputs *inputs = loader->inputs;
+    if (text_equal(path_base(operand->path), "gmon.sum") &&
+        folder_puts_off(loader->folder, operand, TIER_SUM))
+        return true;
+    if (!inputs->executable && !names_its_program(&file->recording)) {
+        const char *typed = loader->folder ? loader->folder->path : operand->path;
+        if (!inputs_find_executable(inputs, typed, operand->path, file->description,
+                                    &file->recording, loader->error))
+            return false;
+    }
+    if (inputs->executable && !loader->hint.word_size) { /* It was parsed without the hint. */
+        profile_file_free(file);
+        profile_file_read(file, operand, inputs->options->format,
+                          &inputs->executable->slices.items->target);
+        if (file->kind != PROFILE_RAW)
+            return reject(loader, &file->error);
+    }
+    Fit fit;
+    if (!fit_to_executable(loader, &file->recording, &fit, &file->error)) {
+        error_prefix(&file->error, "%s", operand->path);
+        return reject(loader, &file->error);
+    }
+    if (fit.evidence.is_mismatch && folder_puts_off(loader->folder, operand, TIER_MISFIT)) {
+        fit_diagnose_left_out(&fit, operand->path, &loader->folder->misfits);
+        return true;
+    }
+    note_loaded(loader, operand, file);
+    return add_fitted(loader, operand, &file->recording, &fit);
+}
+
+static bool add_by_kind(Loader *loader, const Operand *operand, ProfileFile *file)
+{
+    if (file->kind == PROFILE_RAW)
+        return add_raw(loader, operand, file);
+    if (file->kind == PROFILE_SAVED)
+        return add_saved(loader, operand, file);
+    /* A run's folder also holds its logs, inputs and results. */
+    if (file->kind != PROFILE_FOREIGN || !loader->folder || path_looks_like_profile(operand->path))
+        return reject(loader, &file->error);
+    folder_note_bystander(loader->folder, operand->path, file);
+    return true;
+}
+
+static bool add_file(void *context, size_t index, void *slot)
+{
+    Loader *loader = context;
+    const Operand *operand = &loader->operands[index];
+    progress_show(loader->inputs->console->progress, "Reading profiles", index + 1, loader->count);
+    bool goes_on = add_by_kind(loader, operand, slot);
+    profile_file_free(slot);
+    return goes_on;
+}
+
+static bool add_files(Loader *loader, const Operand *operands, size_t count)
+{
+    Inputs *inputs = loader->inputs;
+    loader->operands = operands;
+    loader->count = count;
+    if (inputs->executable)
+        loader->hint = inputs->executable->slices.items->target;
+    if (count)
+        inputs->workspace.profile_folder = path_folder(&inputs->operands.arena, operands->path);
+    return pipeline_run(&(Pipeline){.count = count,
+                                    .context = loader,
+                                    .produce = read_file,
+                                    .consume = add_file,
+                                    .release = release_file,
+                                    .slot_size = sizeof(ProfileFile)});
+}
+
+static bool add_folder(Loader *loader, const char *path)
+{
+    CLEANUP(folder_close) ProfileFolder folder;
+    bool goes_on = folder_open(&folder, path, &loader->inputs->operands.arena, loader->error);
+    loader->folder = &folder;
+    loader->folder_time = (CpuTime){0};
+    for (Tier tier = TIER_RAW; goes_on && tier < TIER_COUNT && !folder.loaded; tier++) {
+        folder.tier = tier;
+        goes_on = add_files(loader, folder.rounds[tier].items, folder.rounds[tier].count);
+    }
+    loader->folder = NULL;
+    if (!goes_on || !folder_conclude(&folder, loader->diagnostics, loader->error))
+        return false;
+    check_cpu_time(loader->folder_time, loader->attribution.profile->rate, path,
+                   loader->diagnostics);
+    return true;
+}
+
+static bool add_operands(Loader *loader, const Operand *operands, size_t count)
+{
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first; end < count && !operands[end].is_folder;)
+            end++;
+        if (!add_files(loader, operands + first, end - first))
+            return false;
+        if (end < count && !add_folder(loader, operands[end++].path))
+            return false;
+    }
+    return true;
+}
+
+/* Only build ids can tell. */
+static bool is_of_another_build(const Profile *profile, const ImageFile *executable)
+{
+    CLEANUP(arena_free) Arena scratch = {0};
+    bool differs = false;
+    FOR_EACH (image, &executable->slices) {
+        const char *id = text_hex(&scratch, image->build_id.data, image->build_id.size);
+        FOR_EACH (module, &profile->modules) {
+            if (module->build_id && text_equal(module->build_id, id))
+                return false;
+            differs |= module->is_program && module->build_id && *id;
+        }
+    }
+    return differs;
+}
+
+static void check_executable_was_used(const Loader *loader)
+{
+    const ImageFile *executable = loader->inputs->executable;
+    if (!executable || loader->fitted_count)
+        return;
+    if (!loader->raw_count && is_of_another_build(loader->attribution.profile, executable))
+        diagnose(loader->diagnostics, DIAG_EXECUTABLE_MISMATCH,
+                 "%s is not the build that the snapshot was made from, which is shown instead; a "
+                 "snapshot needs no executable",
+                 executable->slices.items->path);
+    if (loader->raw_count)
+        diagnose(loader->diagnostics, DIAG_EXECUTABLE_MISMATCH,
+                 "%s is not among the programs that were recorded, which are shown instead; a "
+                 "recording needs no executable",
+                 executable->slices.items->path);
+}
+
+static void loader_free(Loader *loader)
+{
+    attribution_free(&loader->attribution);
+}
+
+bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile *profile,
+                 Error *error)
+{
+    const InputOptions *options = inputs->options;
+    Diagnostics *diagnostics = &inputs->console->diagnostics;
+    size_t first_diagnostic = diagnostics->count;
+    CLEANUP(loader_free)
+    Loader loader = {.inputs = inputs,
+                     .diagnostics = diagnostics,
+                     .attribution = {.profile = profile,
+                                     .diagnostics = diagnostics,
+                                     .finder = workspace_finder(&inputs->workspace),
+                                     .options = options->binding},
+                     .error = error};
+    if (!add_operands(&loader, operands, count))
+        return false;
+    check_executable_was_used(&loader);
+    inputs->saved_count += loader.saved_count;
+    FOR_EACH (open, &inputs->workspace.files)
+        ARRAY_PUSH(&inputs->paths_read, (*open)->path);
+    progress_show(inputs->console->progress, "Naming functions", 0, 0);
+    bool is_merged = loader.saved_count && loader.saved_count + loader.raw_count > 1;
+    if (is_merged && options->binding.omits_unused) /* They tell builds with no id apart. */
+        attribution_add_unused(&loader.attribution);
+    attribution_finish(&loader.attribution);
+    attribution_free(&loader.attribution);
+    workspace_release_code(&inputs->workspace);
+    if (options->binding.lines < LINES_OF_ALL_CODE)
+        profile_drop_idle_code(profile);
+    if (!profile_finish(profile, is_merged, error))
+        return false;
+    if (is_merged) {
+        check_merged_profile(profile, diagnostics);
+        diagnostics_sort(diagnostics, first_diagnostic);
+    }
+    diagnostics_make_lasting(diagnostics, 0);
+    check_repeated_processes(profile, diagnostics);
+    if (!inputs->leaves_unnamed)
+        profile_name_functions(profile, options->binding.style, options->binding.describes_unused);
+    if (!inputs->only_observes)
+        check_profile(profile, diagnostics);
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "names/demangle.h"
+
+#include <setjmp.h>
+
+#include "base/text.h"
+#include "config.h"
+
+/* A name beyond either limit stays mangled. The demangler's stack grows with its input, and a
+ * few hundred bytes of input can stand for gigabytes of output. */
+enum { MAX_MANGLED = 16 << 10, MAX_DEMANGLED = 64 << 10 };
+
+typedef struct {
+    size_t length;
+    jmp_buf when_full;
+    char text[MAX_DEMANGLED];
+} Name;
+
+bool demangle_style_named(const char *name, DemangleStyle *style)
+{
+    static const char *const names[] = {
+        [DEMANGLE_AUTO] = "auto", [DEMANGLE_NONE] = "none", [DEMANGLE_GNU_V3] = "gnu-v3",
+        [DEMANGLE_JAVA] = "java", [DEMANGLE_GNAT] = "gnat", [DEMANGLE_DLANG] = "dlang",
+        [DEMANGLE_RUST] = "rust"};
+    for (size_t i = 0; i < LENGTH_OF(names); i++) {
+        if (text_equal(name, names[i])) {
+            *style = (DemangleStyle)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool append(Name *name, const char *text, size_t length)
+{
+    if (length >= sizeof name->text - name->length)
+        return false;
+    memcpy(name->text + name->length, text, length);
+    name->length += length;
+    return true;
+}
+
+static bool append_and_free(Name *name, char *text)
+{
+    AUTO_FREE char *owned = text;
+    return owned && append(name, owned, strlen(owned));
+}
+
+#ifdef HAVE_LIBIBERTY
+
+#define HAVE_DECL_BASENAME 1
+#ifdef HAVE_LIBIBERTY_DEMANGLE_H
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
+
+enum { OPTIONS = DMGL_PARAMS | DMGL_ANSI };
+
+/* The demanglers that call this keep their state on the stack, so they can be left at any time. */
+static void collect(const char *text, size_t length, void *context)
+{
+    Name *name = context;
+    if (!append(name, text, length))
+        _longjmp(name->when_full, 1);
+}
+
+/* libiberty refuses names over 1,024 bytes unless its limit is lifted. It then takes stack in
+ * proportion to the templates times the references to their parameters. */
+static int options_for_length(const char *mangled)
+{
+    enum { LARGEST_PRODUCT = 1 << 16 };
+    if (strlen(mangled) <= DEMANGLE_RECURSION_LIMIT / 2)
+        return OPTIONS;
+    size_t templates = 0, references = 0;
+    for (const char *at = mangled; *at; at++) {
+        templates += *at == 'I';
+        references += (*at == 'R' || *at == 'O') && (at[1] == 'T' || at[1] == 'S');
+    }
+    return templates * references <= LARGEST_PRODUCT ? OPTIONS | DMGL_NO_RECURSE_LIMIT : OPTIONS;
+}
+
+/* Rust's older names are C++ names that end in a hash of 17 characters, the first an h. */
+static bool demangle_rust(const char *mangled, Name *name)
+{
+    size_t start = name->length;
+    if ((mangled[1] == 'R' || strstr(mangled, "17h")) &&
+        rust_demangle_callback(mangled, OPTIONS, collect, name))
+        return true;
+    name->length = start;
+    return false;
+}
+
+static bool demangle_into(Name *name, const char *mangled, DemangleStyle style)
+{
+    if (_setjmp(name->when_full))
+        return false;
+    switch (style) {
+    case DEMANGLE_JAVA:
+        return java_demangle_v3_callback(mangled, collect, name);
+    case DEMANGLE_GNAT:
+        return append_and_free(name, ada_demangle(mangled, OPTIONS));
+    case DEMANGLE_DLANG:
+        return append_and_free(name, dlang_demangle(mangled, OPTIONS));
+    case DEMANGLE_RUST:
+        return demangle_rust(mangled, name);
+    default:
+        return (style == DEMANGLE_AUTO && demangle_rust(mangled, name)) ||
+               cplus_demangle_v3_callback(mangled, options_for_length(mangled), collect, name);
+    }
+}
+
+#else
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI has no C header. */
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+
+static bool demangle_into(Name *name, const char *mangled, DemangleStyle style)
+{
+    int status;
+    return (style == DEMANGLE_AUTO || style == DEMANGLE_GNU_V3) &&
+           text_starts_with(mangled, "_Z") &&
+           append_and_free(name, __cxa_demangle(mangled, NULL, NULL, &status));
+}
+
+#endif
+
+static bool may_be_mangled(const char *text, DemangleStyle style)
+{
+    if (style == DEMANGLE_GNAT) /* Ada's names have no prefix. */
+        return *text && *text != '<';
+    return style != DEMANGLE_NONE && text[0] == '_' && text[1] && strchr("ZRGD", text[1]);
+}
+
+/* Demangles the part of `symbol` from `start` to any @, and keeps what is around it. */
+static const char *demangle_part(Arena *arena, const char *symbol, const char *start,
+                                 DemangleStyle style)
+{
+    size_t length = strcspn(start, "@");
+    if (length > MAX_MANGLED)
+        return symbol;
+    const char *suffix = start + length;
+    AUTO_FREE char *copy = *suffix ? format_string("%.*s", (int)length, start) : NULL;
+    Name name;
+    name.length = 0;
+    bool is_done = append(&name, symbol, (size_t)(start - symbol)) &&
+                   demangle_into(&name, copy ? copy : start, style) &&
+                   append(&name, suffix, strlen(suffix));
+    return is_done ? arena_copy(arena, name.text, name.length) : symbol;
+}
+
+const char *demangle(Arena *arena, const char *symbol, DemangleStyle style)
+{
+    const char *start = symbol;
+    while (*start == '.' || *start == '$') /* Entry points on PowerPC and PA-RISC. */
+        start++;
+    if (may_be_mangled(start, style))
+        symbol = demangle_part(arena, symbol, start, style);
+    return text_printable(arena, symbol);
+}

@@ -1,0 +1,223 @@
+/* --source: the source of the hot functions, with time beside each line. */
+#include "report/gprof/text.h"
+
+#include <inttypes.h>
+
+#include "base/numbers.h"
+#include "base/sort.h"
+#include "base/text.h"
+#include "report/source_text.h"
+
+enum { CONTEXT_LINES = 3, MOST_FUNCTIONS = 10, LEAST_PERCENT = 1, COLUMN = 9 };
+
+typedef struct {
+    const char *file; /* NULL for code with no line. */
+    uint32_t line;
+    double self;
+    double inlined; /* In the user's own functions that this line calls, where they are inlined. */
+} LineTime;
+
+typedef struct {
+    LineTime *items;
+    size_t count;
+} LineTimes;
+
+typedef struct {
+    const GprofText *text;
+    uint32_t index;
+    const Function *function;
+    double ticks;
+    ARRAY(LineTime) lines;
+    bool has_inlining;
+} HotFunction;
+
+static void add_sample(HotFunction *hot, const Sample *sample, double ticks)
+{
+    const ReportOptions *options = hot->text->options;
+    const Profile *profile = hot->text->graph->profile;
+    uint32_t shown =
+        choose_inlined_line(profile, profile->locations.items[sample->location].source,
+                            options->has_inlined_line ? options->inlined_line : INLINED_OWN);
+    if (shown == NO_INDEX) {
+        ARRAY_PUSH(&hot->lines, (LineTime){.self = ticks});
+        return;
+    }
+    const SourceLine *source = &profile->sources.items[shown];
+    size_t first = hot->lines.count;
+    ARRAY_PUSH(&hot->lines, (LineTime){source->line ? source->file : NULL, source->line, ticks, 0});
+    while (source->caller != NO_INDEX) {
+        source = &profile->sources.items[source->caller];
+        bool is_wanted = source->line && source->file && !is_system_source(source->file);
+        /* A recursive function inlined into itself passes the same line again. */
+        for (size_t i = first; i < hot->lines.count; i++)
+            is_wanted &= hot->lines.items[i].file != source->file ||
+                         hot->lines.items[i].line != source->line;
+        if (is_wanted)
+            ARRAY_PUSH(&hot->lines, (LineTime){source->file, source->line, 0, ticks});
+        hot->has_inlining |= is_wanted;
+    }
+}
+
+/* The function's own file comes first, and code with no line last. */
+static int compare_lines(const void *left, const void *right, const void *own_file)
+{
+    const LineTime *a = left, *b = right;
+    ORDER_BY(COMPARE(!a->file, !b->file));
+    ORDER_BY(COMPARE(a->file != own_file, b->file != own_file));
+    ORDER_BY(text_compare(a->file, b->file));
+    return COMPARE(a->line, b->line);
+}
+
+static void merge_lines(HotFunction *hot)
+{
+    const Function *function = hot->function;
+    if (function->file && function->line)
+        ARRAY_PUSH(&hot->lines, (LineTime){function->file, function->line, 0, 0});
+    ARRAY_SORT(&hot->lines, compare_lines, function->file);
+    size_t kept = 0;
+    FOR_EACH (line, &hot->lines) {
+        LineTime *last = kept ? &hot->lines.items[kept - 1] : NULL;
+        if (last && last->file == line->file && last->line == line->line) {
+            last->self += line->self;
+            last->inlined += line->inlined;
+        } else {
+            hot->lines.items[kept++] = *line;
+        }
+    }
+    hot->lines.count = kept;
+}
+
+static void put_time(const Graph *graph, double ticks, Output *out)
+{
+    if (ticks > 0)
+        put_fixed(out, graph_time(graph, ticks), COLUMN, graph->profile->rate > 100 ? 3 : 2);
+    else
+        put_repeated(out, ' ', COLUMN);
+}
+
+static void put_figures(const HotFunction *hot, const LineTime *line, Output *out)
+{
+    const Graph *graph = hot->text->graph;
+    put_time(graph, line ? line->self : 0, out);
+    if (line && line->self > 0)
+        put_format(out, " %5.1f%%", 100 * line->self / graph->total);
+    else
+        put_repeated(out, ' ', 7);
+    if (hot->has_inlining)
+        put_time(graph, line ? line->inlined : 0, out);
+}
+
+static void put_line(const HotFunction *hot, const SourceText *source, uint32_t number,
+                     const LineTime *line, Output *out)
+{
+    put_figures(hot, line, out);
+    put_format(out, " %6" PRIu32 " |", number);
+    if (number <= source->lines.count && source->lines.items[number - 1].size) {
+        put_char(out, ' ');
+        put_source_line(out, source->lines.items[number - 1]);
+    }
+    put_char(out, '\n');
+}
+
+static void put_file(const HotFunction *hot, LineTimes lines, Output *out)
+{
+    const char *path = lines.items->file;
+    CLEANUP(source_text_close) SourceText source;
+    source_text_open(&source, hot->text->report, path, ARRAY_LAST(&lines)->line);
+    put_format(out, "\n%*s %6s%s   line   %s\n", COLUMN, "self", "share",
+               hot->has_inlining ? "  inlined" : "", gprof_file_name(hot->text->options, path));
+    uint64_t next = 0;
+    FOR_EACH (line, &lines) {
+        uint64_t first = line->line > CONTEXT_LINES ? line->line - CONTEXT_LINES : 1;
+        if (next && first > next + 1) {
+            put_figures(hot, NULL, out);
+            put_text(out, "    ...\n");
+        } else if (next) {
+            first = next;
+        }
+        uint64_t end = (uint64_t)line->line + CONTEXT_LINES + 1;
+        if (line < ARRAY_LAST(&lines))
+            end = SMALLER(end, line[1].line);
+        for (next = first; next < end; next++)
+            if (next == line->line || next <= source.lines.count)
+                put_line(hot, &source, (uint32_t)next, next == line->line ? line : NULL, out);
+    }
+}
+
+static void put_function(HotFunction *hot, Output *out)
+{
+    const Graph *graph = hot->text->graph;
+    put_format(out, "\n%s\n  %.2f %s in its own code, %.1f%% of the total\n", hot->function->name,
+               graph_time(graph, hot->ticks), graph->profile->unit,
+               graph->total > 0 ? 100 * hot->ticks / graph->total : 0);
+    merge_lines(hot);
+    for (size_t start = 0, end = 0; start < hot->lines.count; start = end) {
+        LineTime *first = &hot->lines.items[start];
+        while (end < hot->lines.count && hot->lines.items[end].file == first->file)
+            end++;
+        if (first->file) {
+            put_file(hot, (LineTimes){first, end - start}, out);
+            continue;
+        }
+        for (LineTime *line = first; line < hot->lines.items + end; line++) {
+            put_figures(hot, line, out);
+            put_text(out, "          (code with no line information)\n");
+        }
+    }
+}
+
+static int compare_hot(const void *a, const void *b, UNUSED const void *context)
+{
+    return COMPARE(((const HotFunction *)b)->ticks, ((const HotFunction *)a)->ticks);
+}
+
+typedef ARRAY(HotFunction) HotFunctions;
+
+/* Those that the symspecs name, or else the hottest. */
+static HotFunctions choose_functions(const GprofText *text)
+{
+    const Graph *graph = text->graph;
+    CLEANUP(selection_free)
+    Selection selection = selection_make(&text->options->symspecs.source, graph_subjects(graph),
+                                         text->report->diagnostics);
+    HotFunctions chosen = {0};
+    for (uint32_t start = 0, end = 0; start < graph->first_cycle; start = end) {
+        const Node *node = &graph->nodes.items[start];
+        HotFunction hot = {
+            .text = text, .index = node->function, .function = node_function(graph, node)};
+        bool is_named = false;
+        for (; end < graph->first_cycle && graph->nodes.items[end].function == hot.index; end++) {
+            hot.ticks += graph->nodes.items[end].self;
+            is_named |= selection_has(&selection, end);
+        }
+        if (selection.included ? is_named : hot.ticks > 0)
+            ARRAY_PUSH(&chosen, hot);
+    }
+    ARRAY_SORT(&chosen, compare_hot, NULL);
+    while (!selection.included && chosen.count > 1 &&
+           (chosen.count > MOST_FUNCTIONS ||
+            100 * ARRAY_LAST(&chosen)->ticks < LEAST_PERCENT * graph->total))
+        chosen.count--;
+    return chosen;
+}
+
+void write_hot_source(const GprofText *text, Output *out)
+{
+    const Graph *graph = text->graph;
+    const Profile *profile = graph->profile;
+    AUTO_ARRAY HotFunctions chosen = choose_functions(text);
+    AUTO_FREE uint32_t *place_of = allocate_indexes(profile->functions.count);
+    for (uint32_t i = 0; i < chosen.count; i++)
+        place_of[chosen.items[i].index] = i;
+    FOR_EACH (sample, &profile->samples) {
+        uint32_t place = place_of[profile->locations.items[sample->location].function];
+        if (place < chosen.count)
+            add_sample(&chosen.items[place], sample, graph_sample_ticks(graph, sample));
+    }
+    put_format(out, "Source of %zu function%s, with %s beside each line:\n", chosen.count,
+               plural(chosen.count), profile->unit);
+    FOR_EACH (hot, &chosen) {
+        put_function(hot, out);
+        ARRAY_FREE(&hot->lines);
+    }
+}

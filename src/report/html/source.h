@@ -1,0 +1,8 @@
+/* The source files in the page: as much of their text as is worth its size. */
+#pragma once
+
+#include "report/html/lines.h"
+
+/* Writes the "files" array, with one item for each of `files`. */
+void data_source_files(Output *data, const SourceFinder *finder, const StringSet *files,
+                       const LineTimes *lines);

@@ -1,0 +1,98 @@
+#include "report/summary/top.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "report/summary/top_page.h"
+
+enum { MOST_DIAGNOSTICS = 6 };
+
+static void add_title(Page *page)
+{
+    const Profile *profile = page->report->profile;
+    const Module *program = profile_main_module(profile);
+    const char *name = program && program->path ? path_base(program->path) : "profile";
+    size_t processes = profile->processes.count;
+    Output *out = page->terminal.out;
+    const char *details = arena_format(&page->arena, "%s process%s", page_count(page, processes),
+                                       processes == 1 ? "" : "es");
+    if (processes == 1 && !text_equal(path_base(profile->processes.items[0].name), name))
+        details = path_base(profile->processes.items[0].name);
+    if (program && program->arch)
+        details = arena_format(&page->arena, "%s, %s", program->arch, details);
+    if (!page->is_markdown) {
+        page_say(page, STYLE_BOLD, "", "%s (%s)", name, details);
+        return;
+    }
+    put_text(out, "### ");
+    put_markdown_name(out, name);
+    put_markdown_text(out, arena_format(&page->arena, " (%s)", details));
+    put_char(out, '\n');
+}
+
+static void add_totals(Page *page)
+{
+    const Profile *profile = page->report->profile;
+    const Graph *graph = page->report->graph;
+    uint64_t count = graph_sample_count(graph);
+    const char *overhead = "";
+    if (graph->overhead > 0)
+        overhead = arena_format(&page->arena, ", plus %.*f of profiler overhead (%.1f%% of all)",
+                                page->decimals, graph_time(graph, graph->overhead),
+                                100 * graph->overhead / (graph->total + graph->overhead));
+    page_say(page, STYLE_PLAIN, "", "%.*f %s in %s sample%s%s", page->decimals, page->total,
+             profile->unit, page_count(page, count), plural(count), overhead);
+}
+
+/* Warnings come first, unless standard error is about to put them on the same screen. */
+static void add_diagnostics(Page *page, bool skips_warnings)
+{
+    size_t count = 0;
+    for (int is_warning = !skips_warnings; is_warning >= 0; is_warning--) {
+        FOR_EACH (diagnostic, page->report->diagnostics) {
+            if ((diagnostic->severity == SEVERITY_WARNING) != is_warning)
+                continue;
+            if (++count <= MOST_DIAGNOSTICS || diagnostic->kind == DIAG_NARROWED)
+                page_say(page, is_warning ? STYLE_YELLOW : STYLE_CYAN,
+                         is_warning ? "warning: " : "note: ", "%s", diagnostic->message);
+        }
+    }
+    if (count > MOST_DIAGNOSTICS)
+        page_say(page, STYLE_DIM, "", "--format=json has all %s notes and warnings.",
+                 page_count(page, page->report->diagnostics->count));
+}
+
+static void write_page(const Report *report, Output *out, bool is_markdown)
+{
+    CLEANUP(output_free) Output text = {0};
+    Page page = {.report = report,
+                 .terminal = terminal_open(out),
+                 .is_markdown = is_markdown,
+                 .total = graph_time(report->graph, report->graph->total),
+                 .decimals = (int)fmin(fmax(round(log10(report->profile->rate)), 2), 9)};
+    page.terminal.out = &text;
+    add_title(&page);
+    add_totals(&page);
+    add_diagnostics(&page, !is_markdown && out->is_terminal && isatty(STDERR_FILENO));
+    if (report->options->rows == BY_PROCESS)
+        top_add_processes(&page);
+    else
+        top_add_rows(&page);
+    put_bytes(out, text.buffer, text.length);
+    terminal_close(&page.terminal);
+    arena_free(&page.arena);
+}
+
+bool top_write(const Report *report, Output *out, UNUSED Error *error)
+{
+    write_page(report, out, false);
+    return true;
+}
+
+bool markdown_write(const Report *report, Output *out, UNUSED Error *error)
+{
+    write_page(report, out, true);
+    return true;
+}
