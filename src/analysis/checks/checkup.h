@@ -1,4 +1,4 @@
-/* Explains an empty report, and says where the data could mislead. */
+/* Says where a recording could mislead. */
 #pragma once
 
 #include "analysis/attribute/attribute.h"
@@ -14,5 +14,3 @@ void check_library_counts(const Binding *binding, Diagnostics *diagnostics);
 void add_cpu_time(CpuTime *run, CpuTime process);
 /* Warns of time that is missing from a run, though from none of its processes alone. */
 void check_cpu_time(CpuTime run, double rate, const char *name, Diagnostics *diagnostics);
-
-/* What only the sum of all inputs shows. */
