@@ -1,6 +1,6 @@
 #include "formats/object/object_list.h"
 
-#include "base/text_file.h"
+#include "base/stream.h"
 
 /* Splits "object:address type name" in place. The object's own name may hold colons and spaces. */
 static bool split_line(char *line, const char **symbol)
@@ -21,12 +21,10 @@ static bool split_line(char *line, const char **symbol)
 
 bool object_list_read(Bytes text, ObjectMap *map, Error *error)
 {
-    CLEANUP(arena_free) Arena arena = {0};
-    char *rest = text_file_decode(&arena, text, error);
-    if (!rest)
-        return false;
-    for (size_t number = 1; *rest; number++) {
-        char *line = text_file_next_line(&rest);
+    CLEANUP(stream_close) Stream stream;
+    stream_over(&stream, text);
+    for (TextLine next; stream_line(&stream, &next);) {
+        char *line = text_line_trimmed(&next);
         const char *symbol;
         if (split_line(line, &symbol)) {
             if (symbol)
@@ -35,8 +33,8 @@ bool object_list_read(Bytes text, ObjectMap *map, Error *error)
             return FAIL(error,
                         "line %zu is not \"object:address type name\"; make the map with nm "
                         "--extern-only --defined-only --print-file-name",
-                        number);
+                        stream.line_number);
         }
     }
-    return true;
+    return stream_check(&stream, error);
 }

@@ -15,62 +15,60 @@ enum {
     /* Below this, copying costs less than mapping, above all with several threads. */
     SMALLEST_MAPPED = 1024 * 1024,
     READ_STEP = 64 * 1024,
-    LARGEST_STREAM = 1024 * 1024 * 1024,
 };
 
-static bool read_to_end(File *file, int descriptor, size_t expected)
+static bool read_to_end(File *file, int descriptor, Error *error)
 {
-    ARRAY(uint8_t) buffer = {0};
-    ARRAY_RESERVE(&buffer, expected + 1);
-    for (;;) {
+    struct stat status;
+    AUTO_ARRAY ARRAY(uint8_t) buffer = {0};
+    bool is_small = fstat(descriptor, &status) == 0 && status.st_size < SMALLEST_MAPPED;
+    ARRAY_RESERVE(&buffer, (is_small ? (size_t)status.st_size : 0) + 1);
+    for (ssize_t got = 1; got;) {
         if (buffer.count == buffer.capacity)
             ARRAY_RESERVE(&buffer, READ_STEP);
-        ssize_t got = read(descriptor, buffer.items + buffer.count, buffer.capacity - buffer.count);
-        if (got == 0)
-            break;
-        if (got > 0 && (buffer.count += (size_t)got) <= LARGEST_STREAM)
-            continue;
-        if (got < 0 && errno == EINTR)
-            continue;
-        int cause = got < 0 ? errno : EFBIG;
-        free(buffer.items);
-        errno = cause;
-        return false;
+        size_t room = SMALLER(buffer.capacity, (size_t)LARGEST_UNMAPPED + 1) - buffer.count;
+        got = read(descriptor, buffer.items + buffer.count, room);
+        if (got < 0 && errno != EINTR)
+            return FAIL(error, "%s", strerror(errno));
+        if (got > 0 && (buffer.count += (size_t)got) > LARGEST_UNMAPPED)
+            return FAIL(error,
+                        "it is over the limit of %d GiB for what cannot be mapped into memory, "
+                        "such as a pipe; save it as a plain file first",
+                        LARGEST_UNMAPPED >> 30);
     }
     /* With no slack, a sanitizer sees a read just past the end. */
     *file = (File){.bytes = {reallocate(buffer.items, buffer.count, 1), buffer.count}};
+    buffer.items = NULL;
     return true;
 }
 
-static bool read_descriptor(File *file, int descriptor)
+int file_descriptor(const char *path)
+{
+    return text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool file_map(File *file, int descriptor)
 {
     struct stat status;
-    if (fstat(descriptor, &status) != 0)
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size < SMALLEST_MAPPED || (off_t)(size_t)status.st_size != status.st_size)
         return false;
-    if (!S_ISREG(status.st_mode) || status.st_size < SMALLEST_MAPPED)
-        return read_to_end(file, descriptor, S_ISREG(status.st_mode) ? (size_t)status.st_size : 0);
     size_t size = (size_t)status.st_size;
-    if ((off_t)size != status.st_size) {
-        errno = EFBIG;
-        return false;
-    }
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0);
-    if (pages == MAP_FAILED)
-        return read_to_end(file, descriptor, 0);
-    *file = (File){.bytes = {pages, size}, .is_mapped = true};
-    return true;
+    if (pages != MAP_FAILED)
+        *file = (File){.bytes = {pages, size}, .is_mapped = true};
+    return pages != MAP_FAILED;
 }
 
 bool file_open(File *file, const char *path, Error *error)
 {
     *file = (File){0};
-    int descriptor = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    bool is_read = descriptor >= 0 && read_descriptor(file, descriptor);
-    if (!is_read)
-        error_set(error, "%s: %s", path, strerror(errno));
-    if (descriptor >= 0)
-        close(descriptor);
-    return is_read;
+    int descriptor = file_descriptor(path);
+    if (descriptor < 0)
+        return FAIL(error, "%s: %s", path, strerror(errno));
+    bool is_read = file_map(file, descriptor) || read_to_end(file, descriptor, error);
+    close(descriptor);
+    return is_read || FAIL_WITHIN(error, "%s", path);
 }
 
 bool file_open_regular(File *file, const char *path, Error *error)

@@ -5,6 +5,9 @@
 #include "base/array.h"
 #include "base/cursor.h"
 
+/* The most that is copied into memory, as from a pipe. */
+enum { LARGEST_UNMAPPED = 1 << 30 };
+
 typedef struct {
     Bytes bytes;
     bool is_mapped;
@@ -17,6 +20,10 @@ bool file_open(File *file, const char *path, Error *error);
 /* For a path that another file named: anything but a regular file is refused, so that a device
  * or a pipe cannot hang the program. */
 bool file_open_regular(File *file, const char *path, Error *error);
+/* The steps of file_open. The first returns -1 and sets errno; the second maps only what is large
+ * and regular. */
+int file_descriptor(const char *path);
+bool file_map(File *file, int descriptor);
 /* Gives back the memory behind a part that was only read. It is read again if it is needed. */
 void file_release(const File *file, Bytes part);
 void file_close(File *file);

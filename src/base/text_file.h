@@ -1,15 +1,16 @@
-/* A text file's bytes as UTF-8 with no byte-order mark. */
+/* A whole text file in memory, decoded as stream_begin_text does. For lines, use a Stream. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/cursor.h"
+#include "base/output.h"
 
 typedef struct {
     Bytes bytes;
-    char *converted; /* Holds `bytes` if the file was UTF-16. */
+    Output converted; /* Holds `bytes` if the file was UTF-16. */
 } TextFile;
 
-/* After a failure `bytes` is the part before the fault, which is empty for a binary file. */
+/* After a failure `bytes` is the part before the fault. */
 bool text_file_open(TextFile *text, Bytes bytes, Error *error);
 void text_file_close(TextFile *text);
 

@@ -1,17 +1,18 @@
 #include "report/source_text.h"
 
+#include "base/stream.h"
 #include "base/text.h"
 
+/* Compilers count LF, CR LF and a lone CR as one line each, and pass over a NUL. */
 static void split_lines(SourceText *text)
 {
-    Bytes rest = text->decoded.bytes;
-    /* Compilers count LF, CR LF and a lone CR as one line each. */
-    for (size_t start = 0, end; start < rest.size; start = end + 1) {
-        for (end = start; end < rest.size && rest.data[end] != '\n' && rest.data[end] != '\r';)
-            end++;
-        ARRAY_PUSH(&text->lines, (Bytes){rest.data + start, end - start});
-        text->ends_unfinished = end == rest.size;
-        end += end + 1 < rest.size && rest.data[end] == '\r' && rest.data[end + 1] == '\n';
+    CLEANUP(stream_close) Stream stream;
+    stream_over_text(&stream, text->file.bytes);
+    stream.allows_nul = true;
+    for (TextLine line; stream_line(&stream, &line);) {
+        const char *copy = arena_copy(&text->arena, line.text, line.length);
+        ARRAY_PUSH(&text->lines, (Bytes){(const uint8_t *)copy, line.length});
+        text->ends_unfinished = line.is_unended;
     }
 }
 
@@ -24,8 +25,6 @@ bool source_text_open(SourceText *text, const Report *report, const char *path,
                  "could not locate %s; -I or --source-map can say where it is now", path);
         return false;
     }
-    Error ignored; /* Whatever cannot be decoded has no lines, and the check below says so. */
-    text_file_open(&text->decoded, text->file.bytes, &ignored);
     split_lines(text);
     if (last_line_used > text->lines.count)
         diagnose(
@@ -38,7 +37,7 @@ bool source_text_open(SourceText *text, const Report *report, const char *path,
 
 void source_text_close(SourceText *text)
 {
-    text_file_close(&text->decoded);
+    arena_free(&text->arena);
     file_close(&text->file);
     ARRAY_FREE(&text->lines);
 }

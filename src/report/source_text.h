@@ -1,12 +1,12 @@
 /* A source file as numbered lines, whatever line endings or byte-order mark it was saved with. */
 #pragma once
 
-#include "base/text_file.h"
+#include "base/file.h"
 #include "report/report.h"
 
 typedef struct {
     File file;
-    TextFile decoded;
+    Arena arena;
     ARRAY(Bytes) lines;   /* Without their endings; line n is at n - 1. */
     bool ends_unfinished; /* The last line has no newline. */
 } SourceText;

@@ -6,17 +6,10 @@
 
 #include "base/numbers.h"
 #include "base/output.h"
+#include "base/stream.h"
 #include "base/text.h"
 
 typedef enum { IN_PROSE, IN_FLAT, IN_GRAPH, IN_INDEX } Place;
-
-/* Splits text at LF, CRLF or CR. Blanks become spaces; trailing ones and colour codes go. */
-typedef struct {
-    Bytes text;
-    size_t offset, number;
-    bool is_unended; /* The file stops in this line. */
-    Output line;
-} Lines;
 
 typedef struct {
     uint32_t entry;
@@ -26,7 +19,8 @@ typedef struct {
 typedef struct {
     GprofTables *tables;
     Error *error;
-    Lines lines;
+    Stream stream;
+    TextLine line;
     Place place;
     size_t prefix_words;
     size_t stray_line; /* The first line since the table's last row that is not a row, or 0. */
@@ -39,54 +33,47 @@ typedef struct {
     ARRAY(Parent) parents;
 } Scanner;
 
-/* The length of a terminal's control sequence, such as a colour, at `at`; 0 if there is none. */
-static size_t control_sequence_length(Bytes text, size_t at)
+/* The length of a terminal's control sequence, such as a colour; 0 if none starts here. */
+static size_t control_sequence_length(const char *text)
 {
-    size_t end = at + 2;
-    if (text.data[at] != '\033' || end >= text.size || text.data[at + 1] != '[')
+    if (text[0] != '\033' || text[1] != '[')
         return 0;
-    while (end < text.size && text.data[end] >= '0' && text.data[end] <= '?')
-        end++;
-    return end < text.size && text.data[end] >= '@' ? end + 1 - at : 0;
+    size_t end = 2 + strspn(text + 2, "0123456789:;<=>?");
+    return (unsigned char)text[end] >= '@' ? end + 1 : 0;
 }
 
-static const char *next_line(Lines *lines)
+/* Blanks become spaces; trailing ones and colour codes go. */
+static const char *tidy_line(const TextLine *line)
 {
-    const uint8_t *data = lines->text.data;
-    size_t at = lines->offset, size = lines->text.size;
-    if (at == size)
-        return NULL;
-    lines->line.length = 0;
-    for (; at < size && data[at] != '\n' && data[at] != '\r'; at++) {
-        size_t control = control_sequence_length(lines->text, at);
+    char *to = line->text;
+    for (const char *at = line->text, *end = at + line->length; at < end; at++) {
+        size_t control = control_sequence_length(at);
         if (control) {
             at += control - 1;
             continue;
         }
-        bool is_no_break_space = data[at] == 0xc2 && at + 1 < size && data[at + 1] == 0xa0;
+        bool is_no_break_space = at[0] == '\xc2' && at[1] == '\xa0';
         at += is_no_break_space;
-        bool is_blank = is_no_break_space || data[at] == '\t' || data[at] == '\f';
-        put_char(&lines->line, (char)(is_blank ? ' ' : data[at] ? data[at] : '?'));
+        *to++ = (char)(is_no_break_space || *at == '\t' || *at == '\f' ? ' ' : *at ? *at : '?');
     }
-    while (lines->line.length && lines->line.buffer[lines->line.length - 1] == ' ')
-        lines->line.length--;
-    lines->is_unended = at == size;
-    at += at + 1 < size && data[at] == '\r' && data[at + 1] == '\n';
-    lines->offset = SMALLER(at + 1, size);
-    lines->number++;
-    return output_text(&lines->line);
+    while (to > line->text && to[-1] == ' ')
+        to--;
+    *to = '\0';
+    return line->text;
 }
 
 bool gprof_tables_present(Bytes text)
 {
-    Lines lines = {.text = text};
-    Heading heading;
-    const char *line;
-    do
-        line = next_line(&lines);
-    while (line && !parse_flat_heading(line, &heading) && !parse_graph_heading(line, &heading));
-    output_free(&lines.line);
-    return line != NULL;
+    CLEANUP(stream_close) Stream stream;
+    stream_over_text(&stream, text);
+    /* A log may hold any byte, but an archive or a program has a NUL in its first line. */
+    for (TextLine next; stream_line(&stream, &next); stream.allows_nul = true) {
+        const char *line = tidy_line(&next);
+        Heading heading;
+        if (parse_flat_heading(line, &heading) || parse_graph_heading(line, &heading))
+            return true;
+    }
+    return false;
 }
 
 static uint32_t add_name(Scanner *scanner, Span span)
@@ -114,13 +101,13 @@ static bool contradiction(Scanner *scanner)
 {
     return FAIL(scanner->error,
                 "line %zu contradicts an earlier line of the call graph; save the report again",
-                scanner->lines.number);
+                scanner->stream.line_number);
 }
 
 static void note_stray_line(Scanner *scanner)
 {
     if (!scanner->stray_line)
-        scanner->stray_line = scanner->lines.number;
+        scanner->stray_line = scanner->stream.line_number;
 }
 
 /* Whether the line has at least the percentage and the running total of a row. */
@@ -146,18 +133,18 @@ static bool is_damaged_flat_row(const char *line)
 static bool scan_flat_line(Scanner *scanner, const char *line)
 {
     GprofTables *tables = scanner->tables;
-    ListedRow row = {.line_number = scanner->lines.number};
+    ListedRow row = {.line_number = scanner->stream.line_number};
     if (scanner->stray_line)
         return !starts_like_flat_row(line, tables) || unreadable_row(scanner, scanner->stray_line);
-    if (scanner->lines.is_unended && *line >= '0' && *line <= '9')
-        tables->cut_line = scanner->lines.number;
+    if (scanner->line.is_unended && *line >= '0' && *line <= '9')
+        tables->cut_line = scanner->stream.line_number;
     if (parse_flat_row(line, &row.figures)) {
         row.name = add_name(scanner, row.figures.label.name);
         ARRAY_PUSH(&tables->rows, row);
         return true;
     }
     note_stray_line(scanner);
-    return scanner->lines.is_unended || !is_damaged_flat_row(line) ||
+    return scanner->line.is_unended || !is_damaged_flat_row(line) ||
            unreadable_row(scanner, scanner->stray_line);
 }
 
@@ -238,8 +225,8 @@ static void reset_entry(Scanner *scanner)
 static bool end_entry(Scanner *scanner)
 {
     if (scanner->is_in_entry && (scanner->stray_line || !scanner->is_past_primary))
-        return unreadable_row(scanner,
-                              scanner->stray_line ? scanner->stray_line : scanner->lines.number);
+        return unreadable_row(scanner, scanner->stray_line ? scanner->stray_line
+                                                           : scanner->stream.line_number);
     reset_entry(scanner);
     return true;
 }
@@ -333,7 +320,7 @@ static void move_to(Scanner *scanner, Place place)
 {
     if (scanner->is_in_entry)
         scanner->tables->cut_line =
-            scanner->stray_line ? scanner->stray_line : scanner->lines.number;
+            scanner->stray_line ? scanner->stray_line : scanner->stream.line_number;
     reset_entry(scanner);
     scanner->place = place;
     scanner->stray_line = 0;
@@ -348,8 +335,8 @@ static bool begin_table(Scanner *scanner, Place place, const Heading *heading)
                     "it holds more than one report, with %s at lines %zu and %zu; "
                     "put each in a file of its own",
                     place == IN_FLAT ? "flat profiles" : "call graphs", *line,
-                    scanner->lines.number);
-    *line = scanner->lines.number;
+                    scanner->stream.line_number);
+    *line = scanner->stream.line_number;
     move_to(scanner, place);
     scanner->prefix_words = heading->prefix_words;
     tables->is_traditional |= heading->is_traditional;
@@ -391,17 +378,21 @@ static bool scan_line(Scanner *scanner, const char *line)
 
 static void scanner_free(Scanner *scanner)
 {
-    output_free(&scanner->lines.line);
+    stream_close(&scanner->stream);
     output_free(&scanner->scratch);
     ARRAY_FREE(&scanner->parents);
 }
 
 bool gprof_tables_scan(GprofTables *tables, Bytes text, Error *error)
 {
-    CLEANUP(scanner_free) Scanner scanner = {.tables = tables, .error = error, .lines.text = text};
-    for (const char *line; (line = next_line(&scanner.lines));)
-        if (!scan_line(&scanner, line))
+    CLEANUP(scanner_free) Scanner scanner = {.tables = tables, .error = error};
+    stream_over_text(&scanner.stream, text);
+    scanner.stream.allows_nul = true;
+    while (stream_line(&scanner.stream, &scanner.line))
+        if (!scan_line(&scanner, tidy_line(&scanner.line)))
             return false;
+    if (!stream_check(&scanner.stream, error))
+        return false;
     move_to(&scanner, IN_PROSE);
     if (tables->graph_line && tables->rows.count && !tables->entries.count && !scanner.has_index)
         tables->cut_line = tables->graph_line + 1;
