@@ -35,6 +35,7 @@ OPTIONAL([libelf], [do not read ELF files])
 OPTIONAL([libiberty], [demangle with the C++ library instead])
 OPTIONAL([zstd], [do not read debug sections compressed with zstd])
 OPTIONAL([libunwind], [do not build anyprof record])
+OPTIONAL([lzma], [do not read MiniDebugInfo])
 OPTIONAL([libplist], [find a bundle's executable without reading Info.plist])
 
 AC_ARG_ENABLE([gprof-link], [AS_HELP_STRING([--disable-gprof-link], [do not install a link named gprof])],
@@ -110,6 +111,16 @@ AS_IF([test $found = yes],
 ADD_PACKAGE([json-c])
 FIND_LIBRARY([json-c/json.h], [json_tokener_parse_ex], [json-c], [],
   [MISSING([json-c], [libjson-c-dev], [json-c-devel], [json-c])])
+
+ADD_PACKAGE([expat])
+FIND_LIBRARY([expat.h], [XML_ParserCreate], [expat], [],
+  [MISSING([expat], [libexpat1-dev], [expat-devel], [expat])])
+
+AS_IF([test $with_lzma != no], [
+  ADD_PACKAGE([liblzma])
+  FIND_LIBRARY([lzma.h], [lzma_stream_decoder], [lzma],
+    [AC_DEFINE([HAVE_LZMA], [1], [liblzma is available.])],
+    [GO_WITHOUT([lzma], [liblzma-dev], [xz-devel], [xz], [MiniDebugInfo])])])
 
 AC_SEARCH_LIBS([iconv_open], [iconv])
 

@@ -5,14 +5,14 @@
 set -eu
 
 APT_BUILD="build-essential autoconf pkg-config libelf-dev libdwarf-dev libiberty-dev libjson-c-dev
-    zlib1g-dev libzstd-dev libplist-dev libunwind-dev"
+    zlib1g-dev libzstd-dev libexpat1-dev liblzma-dev libplist-dev libunwind-dev"
 DNF_BUILD="gcc make diffutils autoconf pkgconf-pkg-config elfutils-libelf-devel libdwarf-devel
-    binutils-devel json-c-devel zlib-devel libzstd-devel libplist-devel libunwind-devel"
-BREW_BUILD="autoconf pkgconf dwarfutils json-c zstd libplist"
+    binutils-devel json-c-devel zlib-devel libzstd-devel expat-devel xz-devel libplist-devel libunwind-devel"
+BREW_BUILD="autoconf pkgconf dwarfutils json-c zstd xz libplist"
 
 APT_TEST="chromium chromium-driver python3-selenium
     libcmocka-dev python3-pytest python3-pytest-xdist binutils gfortran clang lld llvm
-    python3-jsonschema python3-scipy google-perftools
+    python3-jsonschema python3-scipy google-perftools linux-perf
     valgrind graphviz libdevel-nytprof-perl cmark-gfm openmpi-bin libopenmpi-dev dwz zsh
     libgtk-3-dev xvfb xauth qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 APT_LINT="clang-format clang-tidy shellcheck black flake8 mypy mandoc"
@@ -20,7 +20,8 @@ APT_FUZZ="clang libclang-rt-dev"
 APT_BENCH="hyperfine time googletest"
 APT_HOSTS="gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"
 FOREIGN_LIBRARIES="libc6 libgcc-s1 libcmocka0 libcmocka-dev libdwarf1 libdwarf-dev libelf1 libelf-dev
-    libiberty-dev libjson-c5 libjson-c-dev libplist3 libplist-dev libzstd1 libzstd-dev zlib1g zlib1g-dev"
+    libiberty-dev libjson-c5 libjson-c-dev libplist3 libplist-dev libzstd1 libzstd-dev zlib1g zlib1g-dev
+    libexpat1 libexpat1-dev liblzma5 liblzma-dev"
 APT_FIXTURES="clang lld llvm python3 qemu-user wine wine64
     gcc-mingw-w64-x86-64-win32 gcc-mingw-w64-i686-win32
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross

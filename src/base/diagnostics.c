@@ -41,7 +41,8 @@ Diagnostic diagnostic_from_code(const char *code, Severity severity, const char 
     Diagnostic found = {.kind = DIAG_FOREIGN, .code = code, .severity = severity};
     for (const Diagnostic *row = rows; row < rows + LENGTH_OF(rows); row++)
         if (text_equal(row->code, code) &&
-            (found.kind == DIAG_FOREIGN || row->severity == severity))
+            (found.kind == DIAG_FOREIGN ||
+             (found.severity != severity && row->severity == severity)))
             found = *row;
     found.message = message;
     return found;

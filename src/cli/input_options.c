@@ -92,6 +92,8 @@ const Option own_input_options[] = {
      FIELD(executable.arch)},
     {0, "load-offset", TAKES_VALUE, "ADDR", "how far above its link address the code ran",
      set_load_offset, 0},
+    {0, "allow-mismatch", TAKES_NOTHING, NULL, "report although it is another build",
+     option_set_flag, FIELD(allows_mismatch)},
     {0, "sysroot", TAKES_VALUE, "DIR", "a copy of the profiled machine's files", set_folder,
      FIELD(paths.sysroot)},
     {0, "debug-dir", TAKES_VALUE, "DIR", "look here for debug files too", add_folder,

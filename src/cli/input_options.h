@@ -11,7 +11,8 @@ typedef struct {
     SearchPaths paths;
     ExecutableOptions executable;
     FitOptions fit;
-    BindingOptions binding;      /* The command sets `lines` and `describes_unused`. */
+    BindingOptions binding; /* The command sets `lines` and `describes_unused`. */
+    bool allows_mismatch;
     const ProfileFormat *format; /* NULL to tell by content. */
 } InputOptions;
 

@@ -106,19 +106,32 @@ static void place_libraries(Loader *loader, Recording *recording, const Fit *fit
     }
 }
 
+/* Takes over what the fit found. Whatever came of another build's symbols would be wrong. */
+static bool accept_fit(Loader *loader, const Fit *fit, const char *path)
+{
+    CLEANUP(diagnostics_free) Diagnostics found = {0};
+    fit_diagnose(fit, path, &found);
+    const Diagnostic *mismatch = diagnostics_find_gap(&found, GAP_MISMATCH);
+    if (mismatch && !loader->inputs->options->allows_mismatch)
+        return FAIL(loader->error, "%s; --allow-mismatch prints the report all the same [%s]",
+                    mismatch->message, mismatch->code);
+    diagnostics_append(loader->diagnostics, &found, NULL);
+    return true;
+}
+
 static bool add_fitted(Loader *loader, const Operand *operand, Recording *recording, Fit *fit)
 {
     const Inputs *inputs = loader->inputs;
     diagnostics_append(loader->diagnostics, &recording->diagnostics, operand->path);
-    if (fit->image) {
-        fit_diagnose(fit, operand->path, loader->diagnostics);
+    if (fit->image)
         fit_normalise(fit, recording);
-    }
     loader->raw_count++;
     add_cpu_time(&loader->folder_time, recording->cpu);
     if (inputs->observer.see && !inputs->observer.see(inputs->observer.context, operand->path,
                                                       recording, fit, loader->error))
         return FAIL_WITHIN(loader->error, "%s", operand->path);
+    if (fit->image && !accept_fit(loader, fit, operand->path))
+        return false;
     if (inputs->only_observes)
         return true;
     place_libraries(loader, recording, fit);
@@ -252,12 +265,12 @@ static void check_executable_was_used(const Loader *loader)
     if (!executable || loader->fitted_count)
         return;
     if (!loader->raw_count && is_of_another_build(loader->attribution.profile, executable))
-        diagnose(loader->diagnostics, DIAG_EXECUTABLE_MISMATCH,
+        diagnose(loader->diagnostics, DIAG_UNUSED_EXECUTABLE,
                  "%s is not the build that the snapshot was made from, which is shown instead; a "
                  "snapshot needs no executable",
                  executable->slices.items->path);
     if (loader->raw_count)
-        diagnose(loader->diagnostics, DIAG_EXECUTABLE_MISMATCH,
+        diagnose(loader->diagnostics, DIAG_UNUSED_EXECUTABLE,
                  "%s is not among the programs that were recorded, which are shown instead; a "
                  "recording needs no executable",
                  executable->slices.items->path);

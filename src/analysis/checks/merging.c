@@ -14,7 +14,7 @@ static uint32_t *count_symbols(const Profile *profile)
 static void warn_of_builds(const Module *module, Diagnostics *diagnostics)
 {
     diagnose(
-        diagnostics, DIAG_EXECUTABLE_MISMATCH,
+        diagnostics, DIAG_DIFFERENT_BUILDS,
         "the inputs are of different builds of %s, so its functions may be listed once for each; "
         "to compare builds, use 'anyprof diff'",
         path_base(module->path));
