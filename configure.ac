@@ -36,6 +36,8 @@ OPTIONAL([libiberty], [demangle with the C++ library instead])
 OPTIONAL([zstd], [do not read debug sections compressed with zstd])
 OPTIONAL([libunwind], [do not build anyprof record])
 OPTIONAL([lzma], [do not read MiniDebugInfo])
+OPTIONAL([capstone], [do not disassemble])
+OPTIONAL([debuginfod], [do not fetch debug files from a debuginfod server])
 OPTIONAL([libplist], [find a bundle's executable without reading Info.plist])
 
 AC_ARG_ENABLE([gprof-link], [AS_HELP_STRING([--disable-gprof-link], [do not install a link named gprof])],
@@ -121,6 +123,25 @@ AS_IF([test $with_lzma != no], [
   FIND_LIBRARY([lzma.h], [lzma_stream_decoder], [lzma],
     [AC_DEFINE([HAVE_LZMA], [1], [liblzma is available.])],
     [GO_WITHOUT([lzma], [liblzma-dev], [xz-devel], [xz], [MiniDebugInfo])])])
+
+AS_IF([test $with_capstone != no], [
+  ADD_PACKAGE([capstone])
+  # Before release 6, its pkg-config file names the folder of the header and not the one above.
+  AS_IF([folder=`$PKG_CONFIG --variable=includedir capstone 2>/dev/null` && test "$folder" != /usr/include],
+    [CPPFLAGS="$CPPFLAGS -isystem ${folder%/capstone}"])
+  FIND_LIBRARY([capstone/capstone.h], [cs_open], [capstone],
+    [AC_DEFINE([HAVE_CAPSTONE], [1], [Capstone is available.])],
+    [GO_WITHOUT([capstone], [libcapstone-dev], [capstone-devel], [capstone], [instructions])])])
+
+# The client brings libcurl and TLS, which would slow every start. So it is loaded when it is
+# needed, and only its header is needed here.
+AS_IF([test $with_debuginfod != no && test "$enable_static" != yes], [
+  AC_CHECK_HEADER([elfutils/debuginfod.h], [AC_SEARCH_LIBS([dlopen], [dl])
+    AC_DEFINE([HAVE_DEBUGINFOD], [1], [The header of libdebuginfod is available.])],
+    [AS_IF([test $with_debuginfod = yes],
+      [MISSING([debuginfod], [libdebuginfod-dev], [elfutils-debuginfod-client-devel], [])], [test $is_mac = no],
+      [AC_MSG_WARN([libdebuginfod is missing, so DEBUGINFOD_URLS will be ignored. Install libdebuginfod-dev (apt) or elfutils-debuginfod-client-devel (dnf) and configure again.])])],
+    [/* alone */])])
 
 AC_SEARCH_LIBS([iconv_open], [iconv])
 

@@ -5,14 +5,16 @@
 set -eu
 
 APT_BUILD="build-essential autoconf pkg-config libelf-dev libdwarf-dev libiberty-dev libjson-c-dev
-    zlib1g-dev libzstd-dev libexpat1-dev liblzma-dev libplist-dev libunwind-dev"
+    zlib1g-dev libzstd-dev libexpat1-dev liblzma-dev libplist-dev libunwind-dev libcapstone-dev
+    libdebuginfod-dev"
 DNF_BUILD="gcc make diffutils autoconf pkgconf-pkg-config elfutils-libelf-devel libdwarf-devel
-    binutils-devel json-c-devel zlib-devel libzstd-devel expat-devel xz-devel libplist-devel libunwind-devel"
-BREW_BUILD="autoconf pkgconf dwarfutils json-c zstd xz libplist"
+    binutils-devel json-c-devel zlib-devel libzstd-devel expat-devel xz-devel libplist-devel
+    libunwind-devel capstone-devel elfutils-debuginfod-client-devel"
+BREW_BUILD="autoconf pkgconf dwarfutils json-c zstd xz libplist capstone"
 
 APT_TEST="chromium chromium-driver python3-selenium
     libcmocka-dev python3-pytest python3-pytest-xdist binutils gfortran clang lld llvm
-    python3-jsonschema python3-scipy google-perftools linux-perf
+    python3-jsonschema python3-scipy google-perftools linux-perf debuginfod xz-utils
     valgrind graphviz libdevel-nytprof-perl cmark-gfm openmpi-bin libopenmpi-dev dwz zsh
     libgtk-3-dev xvfb xauth qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 APT_LINT="clang-format clang-tidy shellcheck black flake8 mypy mandoc"
