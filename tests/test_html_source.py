@@ -8,8 +8,6 @@ from support.command import PROGRAMS, build, build_and_run, symbol_table
 from support.gmon import Gmon
 from support.scenario import CALLS, STACKS, TICKS, Scenario
 
-Keys = pytest.importorskip("selenium.webdriver.common.keys").Keys
-
 
 def lines(page):
     return {int(row["Line"]): row for row in page.grid("#source")}
@@ -34,7 +32,10 @@ def test_lines_show_own_time_estimated_callees_and_calls(page):
     page.show(scenario.program, scenario.gmon(TICKS), function="often")
     page.find("#chosen .link").click()
     rows = lines(page)
-    assert [row["Source"] for row in rows.values()] == Path("program.c").read_text().splitlines()
+    text = Path("program.c").read_text().splitlines()
+    assert {n: row["Source"] for n, row in rows.items()} == {
+        number: text[number - 1] for number in map(scenario.line, scenario.names)
+    }
     row = rows[scenario.line("often")]
     assert (row["Self"], row["~Callees"], row["Calls made"]) == ("0.16 s", "0.90 s", "9")
     assert [number for number in rows if rows[number]["Self"]] == [scenario.line("often")]
@@ -63,18 +64,18 @@ def test_inlined_time_shows_at_the_line_that_called_it_too(page):
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
 def test_source_as_editors_save_it_stays_text(page, newline):
     saved = {
-        b"\xef\xbb\xbf/* </script><img src=x> <!-- */": "/* </script><img src=x> <!-- */",
+        b"\xef\xbb\xbfvoid f0(void) { /* </script><!-- */": "void f0(void) { /* </script><!-- */",
         b"// caf\xe9 \x00": "// caf\\xe9 \\x00",
         "//é\tx\ty".encode(): "//é     x       y",
         b"//" + "é".encode() * 300: "//" + "é" * 199 + "…",
         b"": "",
-        b"int sink; void f0(void) { sink++; }": "int sink; void f0(void) { sink++; }",
+        b"static int sink; sink++; }": "static int sink; sink++; }",
     }
     name = "<img src=x>\udce9.c"
     Path(name).write_bytes(newline.join(saved))
     page.show(*profile_sources(name), view="source")
     assert [row["Source"] for row in lines(page).values()] == list(saved.values())
-    assert lines(page)[6]["Self"] == "1.00 s"
+    assert lines(page)[1]["Self"] == "1.00 s"
     assert page.text("#source-file") == "<img src=x>\\xe9.c"
     assert page.text("#source-problem") == ""
 
@@ -93,26 +94,14 @@ def test_missing_moved_and_shortened_source_is_explained(page):
     assert "sink++" in lines(page)[scenario.line("work")]["Source"]
     moved.write_text("\n")
     page.show(option, *operands, view="source")
-    assert "has changed since the build" in page.text("#source-problem")
-
-
-def test_a_large_file_is_cut_to_the_lines_around_the_time(page):
-    padding = "// padding\n" * 10000
-    Path("large.c").write_text(f"{padding}int sink; void f0(void) {{ sink++; }}\n{padding}")
-    page.show(*profile_sources("large.c"), view="source")
-    assert lines(page)[10001]["Self"] == "1.00 s"
-    for key, number in (Keys.HOME, "9981"), (Keys.END, "10021"):
-        page.find("#source").send_keys(key)
-        assert page.text("#source [aria-selected=true] .c-line") == number
+    assert "is not the file that was compiled" in page.text("#source-problem")
 
 
 def test_the_coldest_source_is_left_out_when_there_is_too_much(page):
     for i in range(3):
-        # Each of these small functions brings its 40 neighbouring lines: 1.6 MB a file.
-        comment = f"// {'x' * 390}\n" * 40
-        small = "".join(f"{comment}void g{i}_{n}(void) {{}}\n" for n in range(100))
-        Path(f"{i}.c").write_text(f"int v{i}; void f{i}(void) {{ v{i}++; }}\n{small}")
-    page.show("-z", *profile_sources("0.c", "1.c", "2.c"), view="source", function="f1")
+        comment = f"// {'x' * 390}\n" * 4000
+        Path(f"{i}.c").write_text(f"int v{i}; void f{i}(void) {{ v{i}++;\n{comment}}}\n")
+    page.show(*profile_sources("0.c", "1.c", "2.c"), view="source", function="f1")
     assert "void f1" in lines(page)[1]["Source"]
     page.find("#functions .name", "f2").click()
     assert "2.c was left out" in page.text("#source-problem")

@@ -40,6 +40,7 @@ def listing(*options, **settings):
         ("src/a.c", "tree/src/a.c", "-Itree"),
         ("/gone/src/a.c", "flat/a.c", "-Iflat"),
         ("C:\\Work\\a.c", "flat/a.c", "-Iflat"),
+        ("C:\\src\\x86.c", "flat/x86.c", "-Iflat"),
         ("/gone/caf\udce9.c", "flat/caf\udce9.c", "-Iflat"),
         ("C:\\x64\\caf\udce9.c", "new/caf\udce9.c", "--source-map=C:\\x64=new"),
     ],

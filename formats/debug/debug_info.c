@@ -33,6 +33,12 @@ static void find(LineSource *interface, uint64_t address, LineQuery query, LineS
     }
 }
 
+static void survey(LineSource *interface, SourceFacts *facts)
+{
+    FOR_EACH (part, &((MixedSource *)interface)->parts)
+        line_source_survey(*part, facts);
+}
+
 static void close_source(LineSource *interface)
 {
     MixedSource *source = (MixedSource *)interface;
@@ -45,7 +51,7 @@ static void close_source(LineSource *interface)
 LineSource *debug_info_open(const Image *image, const DebugContext *context)
 {
     MixedSource *source = allocate(1, sizeof *source);
-    source->interface = (LineSource){find, close_source};
+    source->interface = (LineSource){find, close_source, survey};
     for (size_t i = 0; i < LENGTH_OF(formats); i++) {
         LineSource *part = formats[i].is_in(image) ? formats[i].open(image, context) : NULL;
         if (part)

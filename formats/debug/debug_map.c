@@ -218,6 +218,12 @@ static void find(LineSource *interface, uint64_t address, LineQuery query, LineS
     span->end = address + SMALLER(left, span->end - inside);
 }
 
+static void survey(LineSource *interface, SourceFacts *facts)
+{
+    FOR_EACH (object, &((DebugMap *)interface)->objects)
+        line_source_survey(object->lines, facts);
+}
+
 static void close_map(LineSource *interface)
 {
     DebugMap *map = (DebugMap *)interface;
@@ -285,7 +291,7 @@ LineSource *debug_map_open(const Image *image, const DebugContext *context)
     if (!context->locate)
         return NULL;
     DebugMap *map = allocate(1, sizeof *map);
-    *map = (DebugMap){.interface = {find, close_map}, .image = image, .context = context};
+    *map = (DebugMap){.interface = {find, close_map, survey}, .image = image, .context = context};
     read_map(map);
     return &map->interface;
 }

@@ -78,6 +78,13 @@ static void find(LineSource *interface, uint64_t address, LineQuery query, LineS
         add_callers(unit, address, span);
 }
 
+static void survey(LineSource *interface, SourceFacts *facts)
+{
+    FOR_EACH (unit, &((DwarfSource *)interface)->units)
+        if (unit->has_read_lines)
+            unit_survey(unit, facts);
+}
+
 static void close_source(LineSource *interface)
 {
     DwarfSource *source = (DwarfSource *)interface;
@@ -108,7 +115,7 @@ LineSource *dwarf_source_open(const Image *image, const DebugContext *context)
         return NULL;
     dwarf_open_supplement(file);
     DwarfSource *source = allocate(1, sizeof *source);
-    *source = (DwarfSource){.interface = {find, close_source}, .file = file};
+    *source = (DwarfSource){.interface = {find, close_source, survey}, .file = file};
     index_units(source);
     return &source->interface;
 }

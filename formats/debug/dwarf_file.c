@@ -44,116 +44,6 @@ Cursor dwarf_file_section(DwarfFile *file, DebugSectionId id)
     return cursor_over(slot->contents, target->big_endian, target->word_size);
 }
 
-static uint64_t section_size(const Section *section)
-{
-    return section->compression == COMPRESSION_NONE ? section->bytes.size : section->size;
-}
-
-static Dwarf_Small get_length_size(void *object)
-{
-    (void)object;
-    return 4;
-}
-
-static Dwarf_Small get_pointer_size(void *object)
-{
-    return (Dwarf_Small)((DwarfFile *)object)->image->target.word_size;
-}
-
-static Dwarf_Unsigned get_section_count(void *object)
-{
-    (void)object;
-    return DEBUG_RANGES;
-}
-
-#if LIBDWARF_IS_BEFORE(7)
-typedef Dwarf_Half SectionIndex;
-#else
-typedef Dwarf_Unsigned SectionIndex;
-#endif
-
-static int load_section(void *object, SectionIndex index, Dwarf_Small **data, int *error)
-{
-    *data = (Dwarf_Small *)dwarf_file_section(object, (DebugSectionId)index).bytes.data;
-    *error = DW_DLE_ZLIB_DATA_ERROR;
-    return *data ? DW_DLV_OK : DW_DLV_ERROR;
-}
-
-#ifdef DW_LIBDWARF_VERSION_MAJOR
-
-static int get_section_info(void *object, SectionIndex index, Dwarf_Obj_Access_Section_a *info,
-                            int *error)
-{
-    (void)error;
-    const Section *section = ((DwarfFile *)object)->sections[index].section;
-    *info = (Dwarf_Obj_Access_Section_a){.as_name = section ? section->name : "",
-                                         .as_size = section ? section_size(section) : 0};
-    return DW_DLV_OK;
-}
-
-static Dwarf_Small get_byte_order(void *object)
-{
-    return ((DwarfFile *)object)->image->target.big_endian ? DW_END_big : DW_END_little;
-}
-
-/* libdwarf checks sizes against this, so it must count sections as inflated. */
-static Dwarf_Unsigned get_file_size(void *object)
-{
-    const DwarfFile *file = object;
-    uint64_t size = file->image->bytes.size;
-    for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
-        size += file->sections[i].section ? section_size(file->sections[i].section) : 0;
-    return size;
-}
-
-static const Dwarf_Obj_Access_Methods_a methods = {
-    .om_get_section_info = get_section_info,
-    .om_get_byte_order = get_byte_order,
-    .om_get_length_size = get_length_size,
-    .om_get_pointer_size = get_pointer_size,
-    .om_get_filesize = get_file_size,
-    .om_get_section_count = get_section_count,
-    .om_load_section = load_section,
-};
-
-static void finish_libdwarf(DwarfFile *file)
-{
-    dwarf_object_finish(file->debug);
-}
-
-#else
-
-static int get_section_info(void *object, SectionIndex index, Dwarf_Obj_Access_Section *info,
-                            int *error)
-{
-    (void)error;
-    const Section *section = ((DwarfFile *)object)->sections[index].section;
-    *info = (Dwarf_Obj_Access_Section){.name = section ? section->name : "",
-                                       .size = section ? section_size(section) : 0};
-    return DW_DLV_OK;
-}
-
-static Dwarf_Endianness get_byte_order(void *object)
-{
-    return ((DwarfFile *)object)->image->target.big_endian ? DW_OBJECT_MSB : DW_OBJECT_LSB;
-}
-
-static const Dwarf_Obj_Access_Methods methods = {
-    .get_section_info = get_section_info,
-    .get_byte_order = get_byte_order,
-    .get_length_size = get_length_size,
-    .get_pointer_size = get_pointer_size,
-    .get_section_count = get_section_count,
-    .load_section = load_section,
-};
-
-static void finish_libdwarf(DwarfFile *file)
-{
-    dwarf_object_finish(file->debug, &file->error);
-}
-
-#endif
-
 /* In a .dwo file, GCC gives each type a .debug_info.dwo of its own, before that of the code. */
 static const Section *last_section_named(const Image *image, const char *name)
 {
@@ -166,7 +56,7 @@ static const Section *last_section_named(const Image *image, const char *name)
 DwarfFile *dwarf_file_open(const Image *image, bool is_split, const DebugContext *context)
 {
     DwarfFile *file = allocate(1, sizeof *file);
-    *file = (DwarfFile){.image = image, .context = context, .access = {file, &methods}};
+    *file = (DwarfFile){.image = image, .context = context};
     for (size_t id = DEBUG_INFO; id < DEBUG_SECTION_COUNT; id++) {
         char name[32];
         snprintf(name, sizeof name, "%s%s", section_names[id],
@@ -175,10 +65,7 @@ DwarfFile *dwarf_file_open(const Image *image, bool is_split, const DebugContext
         if (section && section->bytes.size && section_size(section))
             file->sections[id].section = section;
     }
-    /* Without its record of allocations libdwarf is twice as fast, but frees nothing itself. */
-    dwarf_set_de_alloc_flag(0);
-    if (dwarf_file_ok(file, dwarf_object_init_b(&file->access, NULL, NULL, DW_GROUPNUMBER_ANY,
-                                                &file->debug, &file->error)))
+    if (dwarf_file_ok(file, libdwarf_start(file)))
         return file;
     dwarf_file_damaged(file, "its DWARF sections are incomplete");
     file->debug = NULL;
@@ -201,7 +88,7 @@ void dwarf_file_close(DwarfFile *file)
     if (!file)
         return;
     if (file->debug)
-        finish_libdwarf(file);
+        libdwarf_finish(file);
     image_file_free(&file->storage);
     pair_map_free(&file->names);
     string_set_free(&file->strings);

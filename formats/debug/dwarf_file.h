@@ -1,5 +1,4 @@
-/* libdwarf, fed with an image's sections. Hides the differences between its dated releases and
- * its numbered ones, and turns its errors into one warning a file. */
+/* libdwarf, fed with an image's sections. Its errors become one warning a file. */
 #pragma once
 
 #include "config.h"
@@ -11,15 +10,6 @@
 #else
 #include <libdwarf/dwarf.h>
 #include <libdwarf/libdwarf.h>
-#endif
-
-#ifdef DW_LIBDWARF_VERSION_MAJOR
-#define LIBDWARF_IS_BEFORE(minor) \
-    (!DW_LIBDWARF_VERSION_MAJOR && DW_LIBDWARF_VERSION_MINOR < (minor))
-typedef Dwarf_Obj_Access_Interface_a DwarfAccess;
-#else
-#define LIBDWARF_IS_BEFORE(minor) 1
-typedef Dwarf_Obj_Access_Interface DwarfAccess;
 #endif
 
 typedef enum {
@@ -43,6 +33,12 @@ typedef struct {
     bool is_loaded;
 } DebugSection;
 
+/* Once it is inflated. */
+static inline uint64_t section_size(const Section *section)
+{
+    return section->compression == COMPRESSION_NONE ? section->bytes.size : section->size;
+}
+
 typedef struct DwarfFile DwarfFile;
 
 struct DwarfFile {
@@ -50,7 +46,6 @@ struct DwarfFile {
     const DebugContext *context;
     Dwarf_Debug debug;
     Dwarf_Error error; /* Passed to every call, and cleared by dwarf_file_ok. */
-    DwarfAccess access;
     DebugSection sections[DEBUG_SECTION_COUNT];
     DwarfFile *supplement; /* What dwz moved out of this file; NULL if nothing. */
     DwarfFile *package;    /* The .dwp file with its split units; NULL if none is open. */
@@ -75,6 +70,24 @@ bool dwarf_file_ok(DwarfFile *file, int result);
 void dwarf_file_damaged(DwarfFile *file, const char *detail);
 /* Inflates the section on first use. Empty if it is absent or damaged. */
 Cursor dwarf_file_section(DwarfFile *file, DebugSectionId id);
+
+/* dwarf_versions.c: all that differs between libdwarf's dated releases and its numbered ones. */
+
+/* Sets file->debug, and returns libdwarf's result. */
+int libdwarf_start(DwarfFile *file);
+void libdwarf_finish(DwarfFile *file);
+
+/* Before 0.5.0, libdwarf starts each DWARF 5 sequence in file 0 instead of file 1. Clang also names
+ * file 0 on purpose, so only the line program can tell the two apart. This follows it in step with
+ * libdwarf's rows, noting nothing but whether a file has been named. */
+typedef struct {
+    Cursor program;
+    Bytes operand_counts; /* Of the standard opcodes, from 1. */
+    bool has_named_file;
+} FileRepair;
+
+/* Steps over the next row of a DWARF 5 table, and says whether its file is 1 whatever libdwarf says. */
+bool next_row_is_in_first_file(FileRepair *repair);
 
 typedef struct {
     Dwarf_Die die;

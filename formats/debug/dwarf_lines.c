@@ -3,15 +3,6 @@
 #include "base/text.h"
 #include "formats/debug/dwarf_unit.h"
 
-/* Before 0.5.0, libdwarf starts each DWARF 5 sequence in file 0 instead of file 1. Clang also names
- * file 0 on purpose, so only the line program can tell the two apart. This follows it in step with
- * libdwarf's rows, noting nothing but whether a file has been named. */
-typedef struct {
-    Cursor program;
-    Bytes operand_counts; /* Of the standard opcodes, from 1. */
-    bool has_named_file;
-} FileRepair;
-
 /* What is needed of a line table's header. All but the version is only right for DWARF 5. */
 typedef struct {
     unsigned version;
@@ -55,30 +46,8 @@ static bool has_line_table(const Unit *unit, LineHeader *header)
     return false;
 }
 
-/* Steps over the next row, and says whether it is still in the file that a sequence starts in. */
-static bool next_row_is_in_first_file(FileRepair *repair)
-{
-    Cursor *program = &repair->program;
-    while (cursor_left(program)) {
-        uint8_t opcode = cursor_u8(program);
-        if (opcode > repair->operand_counts.size || opcode == DW_LNS_copy)
-            return !repair->has_named_file;
-        if (opcode == 0) {
-            Bytes extended = cursor_bytes(program, cursor_uleb128(program));
-            if (extended.size && extended.data[0] == DW_LNE_end_sequence)
-                return repair->has_named_file = false;
-        } else if (opcode == DW_LNS_fixed_advance_pc) {
-            cursor_skip(program, 2);
-        } else {
-            repair->has_named_file |= opcode == DW_LNS_set_file;
-            for (unsigned left = repair->operand_counts.data[opcode - 1]; left;)
-                left -= cursor_u8(program) < 0x80;
-        }
-    }
-    return false;
-}
-
 typedef struct {
+    Dwarf_Line handle;
     Dwarf_Addr address;
     Dwarf_Unsigned file, line;
     Dwarf_Bool ends_sequence;
@@ -86,6 +55,7 @@ typedef struct {
 
 static bool read_row(DwarfFile *file, Dwarf_Line line, Row *row)
 {
+    row->handle = line;
     int result = dwarf_lineaddr(line, &row->address, &file->error);
     if (result == DW_DLV_OK)
         result = dwarf_lineno(line, &row->line, &file->error);
@@ -105,27 +75,22 @@ static void drop_discarded_code(const Image *image, RangeMap *sequences)
     sequences->count = kept;
 }
 
-static void read_rows(Unit *unit, Dwarf_Line_Context context, FileRepair repair)
+typedef void RowVisitor(Unit *unit, const Row *row, void *context);
+
+static void visit_rows(Unit *unit, Dwarf_Line_Context table, FileRepair repair, RowVisitor *visit,
+                       void *context)
 {
     DwarfFile *file = unit->file;
     Dwarf_Line *lines;
     Dwarf_Signed count;
-    if (!dwarf_file_ok(file,
-                       dwarf_srclines_from_linecontext(context, &lines, &count, &file->error)))
+    if (!dwarf_file_ok(file, dwarf_srclines_from_linecontext(table, &lines, &count, &file->error)))
         return;
-    ARRAY_RESERVE(&unit->lines.rows, (size_t)count);
     Row row;
     for (Dwarf_Signed i = 0; i < count && read_row(file, lines[i], &row); i++) {
         if (next_row_is_in_first_file(&repair))
             row.file = 1;
-        if (row.ends_sequence)
-            line_table_end_sequence(&unit->lines, row.address);
-        else
-            line_table_add(&unit->lines, row.address, (uint32_t)SMALLER(row.file, NO_INDEX),
-                           (uint32_t)row.line);
+        visit(unit, &row, context);
     }
-    drop_discarded_code(file->image, &unit->lines.by_address);
-    line_table_finish(&unit->lines);
 }
 
 /* DWARF 5 numbers files from 0 and lists the unit's folder; earlier versions do neither. */
@@ -142,9 +107,12 @@ static void read_files(Unit *unit, Dwarf_Line_Context context, bool is_dwarf5)
     for (Dwarf_Signed index = first; index < first + count; index++) {
         UnitFile entry = {0};
         Dwarf_Unsigned folder;
+        Dwarf_Form_Data16 *digest = NULL;
         if (!dwarf_file_ok(file, dwarf_srclines_files_data_b(context, index, &entry.name, &folder,
-                                                             NULL, NULL, NULL, &file->error)))
+                                                             NULL, NULL, &digest, &file->error)))
             return;
+        if (digest)
+            memcpy(entry.digest.bytes, digest, sizeof entry.digest.bytes);
         if (folder || is_dwarf5)
             dwarf_file_ok(file, dwarf_srclines_include_dir_data(context, (Dwarf_Signed)folder,
                                                                 &entry.folder, &file->error));
@@ -153,25 +121,57 @@ static void read_files(Unit *unit, Dwarf_Line_Context context, bool is_dwarf5)
     }
 }
 
+/* Lists the unit's files too, the first time. */
+static void visit_table(Unit *unit, RowVisitor *visit, void *context)
+{
+    DwarfFile *file = unit->file;
+    Dwarf_Unsigned version;
+    Dwarf_Small table_count;
+    Dwarf_Line_Context table;
+    LineHeader header;
+    if (!has_line_table(unit, &header) ||
+        !dwarf_file_ok(file, dwarf_srclines_b(unit->header.die, &version, &table_count, &table,
+                                              &file->error)))
+        return;
+    if (!unit->files.count)
+        read_files(unit, table, version == 5);
+    visit_rows(unit, table, version == 5 ? header.repair : (FileRepair){0}, visit, context);
+    dwarf_srclines_dealloc_b(table);
+}
+
+static void keep_row(Unit *unit, const Row *row, UNUSED void *context)
+{
+    if (row->ends_sequence)
+        line_table_end_sequence(&unit->lines, row->address);
+    else
+        line_table_add(&unit->lines, row->address, (uint32_t)SMALLER(row->file, NO_INDEX),
+                       (uint32_t)row->line);
+}
+
 void unit_read_lines(Unit *unit)
 {
     if (unit->has_read_lines)
         return;
     unit->has_read_lines = true;
-    DwarfFile *file = unit->file;
-    Dwarf_Unsigned version;
-    Dwarf_Small table_count;
-    Dwarf_Line_Context context;
-    LineHeader header;
-    unit->folder = die_string(file, unit->header.die, DW_AT_comp_dir);
-    if (!has_line_table(unit, &header) ||
-        !dwarf_file_ok(file, dwarf_srclines_b(unit->header.die, &version, &table_count, &context,
-                                              &file->error)))
-        return;
-    read_files(unit, context, version == 5);
-    read_rows(unit, context,
-              version == 5 && LIBDWARF_IS_BEFORE(5) ? header.repair : (FileRepair){0});
-    dwarf_srclines_dealloc_b(context);
+    unit->folder = die_string(unit->file, unit->header.die, DW_AT_comp_dir);
+    visit_table(unit, keep_row, NULL);
+    drop_discarded_code(unit->file->image, &unit->lines.by_address);
+    line_table_finish(&unit->lines);
+}
+
+static void survey_row(Unit *unit, const Row *row, void *context)
+{
+    Dwarf_Unsigned column;
+    FileFacts *facts = unit_file_facts(unit, row->file);
+    if (facts && !row->ends_sequence &&
+        dwarf_file_ok(unit->file, dwarf_lineoff_b(row->handle, &column, &unit->file->error)))
+        source_facts_mark(context, facts, (Landmark){.kind = LANDMARK_CODE, .line = (uint32_t)row->line,
+                                                     .column = (uint32_t)column});
+}
+
+void unit_survey_rows(Unit *unit, SourceFacts *facts)
+{
+    visit_table(unit, survey_row, facts);
 }
 
 const char *unit_file_path(Unit *unit, uint32_t index)

@@ -2,86 +2,34 @@
 #include "base/numbers.h"
 #include "formats/debug/dwarf_unit.h"
 
-enum { DEEPEST_TREE = 1000, LONGEST_ORIGIN_CHAIN = 16 };
-
-typedef struct {
-    Unit *unit;
-    DwarfFile *file;
-    Dwarf_Off offset; /* Of the last entry, which every later one must follow. */
-} Walk;
-
-static void walk_children(Walk *walk, Dwarf_Die parent, uint32_t scope, unsigned depth);
+enum { LONGEST_ORIGIN_CHAIN = 16 };
 
 /* Returns the new scope, or NO_INDEX if the entry has no code. */
-static uint32_t add_scope(Walk *walk, Dwarf_Die die, uint32_t caller)
+static uint32_t add_scope(Unit *unit, Dwarf_Die die, uint32_t caller)
 {
-    Unit *unit = walk->unit;
+    DwarfFile *entries = unit->split ? unit->split : unit->file;
     uint32_t index = (uint32_t)unit->scopes.count;
     size_t ranges_before = unit->innermost_scopes.count;
-    unit_add_ranges(unit, walk->file, die, &unit->innermost_scopes, index);
+    unit_add_ranges(unit, entries, die, &unit->innermost_scopes, index);
     /* An inlined call with no code of its own may still hold calls that have some. */
     if (caller == NO_INDEX && unit->innermost_scopes.count == ranges_before)
         return NO_INDEX;
     Scope scope = {.caller = caller};
     if (caller != NO_INDEX) {
-        DieValue file = die_value(walk->file, die, DW_AT_call_file);
+        DieValue file = die_value(entries, die, DW_AT_call_file);
         scope.call_file = file.kind ? (uint32_t)SMALLER(file.number, NO_INDEX) : NO_INDEX;
-        scope.call_line = (uint32_t)die_value(walk->file, die, DW_AT_call_line).number;
-        scope.origin = die_value(walk->file, die, DW_AT_abstract_origin);
+        scope.call_line = (uint32_t)die_value(entries, die, DW_AT_call_line).number;
+        scope.origin = die_value(entries, die, DW_AT_abstract_origin);
     }
     ARRAY_PUSH(&unit->scopes, scope);
     return index;
 }
 
-static void visit(Walk *walk, Dwarf_Die die, uint32_t scope, unsigned depth)
+static uint32_t visit_scope(void *context, Dwarf_Die die, Dwarf_Half tag, uint32_t scope)
 {
-    switch (die_tag(walk->file, die)) {
-    case DW_TAG_subprogram: /* Even one with no code can hold nested functions. */
-        walk_children(walk, die, add_scope(walk, die, NO_INDEX), depth);
-        break;
-    case DW_TAG_inlined_subroutine:
-        if (scope != NO_INDEX)
-            walk_children(walk, die, add_scope(walk, die, scope), depth);
-        break;
-    case DW_TAG_lexical_block:
-    case DW_TAG_try_block:
-    case DW_TAG_catch_block:
-    case DW_TAG_with_stmt:
-    case DW_TAG_namespace:
-    case DW_TAG_module:
-    case DW_TAG_class_type:
-    case DW_TAG_structure_type:
-    case DW_TAG_union_type:
-    case DW_TAG_interface_type:
-    case DW_TAG_enumeration_type:
-        walk_children(walk, die, scope, depth);
-        break;
-    default:
-        break;
-    }
-}
-
-static void walk_children(Walk *walk, Dwarf_Die parent, uint32_t scope, unsigned depth)
-{
-    DwarfFile *file = walk->file;
-    if (depth == DEEPEST_TREE) {
-        dwarf_file_damaged(file, "entries are nested too deeply");
-        return;
-    }
-    Dwarf_Die next;
-    Dwarf_Off offset;
-    int result = dwarf_child(parent, &next, &file->error);
-    while (dwarf_file_ok(file, result)) {
-        AUTO_DIE Dwarf_Die die = next;
-        if (!dwarf_file_ok(file, dwarf_dieoffset(die, &offset, &file->error)) ||
-            offset <= walk->offset) {
-            dwarf_file_damaged(file, "entries form a loop");
-            return;
-        }
-        walk->offset = offset;
-        visit(walk, die, scope, depth + 1);
-        result = dwarf_siblingof_b(file->debug, die, true, &next, &file->error);
-    }
+    if (tag == DW_TAG_subprogram)
+        return add_scope(context, die, NO_INDEX);
+    return scope == NO_INDEX ? NO_INDEX : add_scope(context, die, scope);
 }
 
 /* Unoptimised code often has no inlined call, and a unit's abbreviations tell at a fraction of the
@@ -112,8 +60,7 @@ void unit_read_scopes(Unit *unit)
     AUTO_DIE Dwarf_Die split_die = unit_open_split(unit);
     if (!split_die && !may_have_inlining(unit))
         return;
-    Walk walk = {.unit = unit, .file = split_die ? unit->split : unit->file};
-    walk_children(&walk, split_die ? split_die : unit->header.die, NO_INDEX, 0);
+    walk_scopes(split_die ? unit->split : unit->file, split_die ? split_die : unit->header.die, visit_scope, unit);
     range_map_finish(&unit->innermost_scopes, LAST_ADDED_WINS);
 }
 

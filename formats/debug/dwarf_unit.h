@@ -3,11 +3,14 @@
 
 #include "formats/debug/dwarf_file.h"
 #include "formats/debug/line_table.h"
+#include "model/source_facts.h"
 
 typedef struct {
     const char *folder, *name; /* As the line table's header has them. */
     const char *path;          /* Joined when first needed. */
     bool is_in_unit_folder;
+    Md5 digest;       /* Zeros if there is none. */
+    FileFacts *facts; /* During a survey, if the file needs landmarks. */
 } UnitFile;
 
 /* A function, or one inlined call. */
@@ -35,6 +38,11 @@ typedef struct {
     RangeMap innermost_scopes;
 } Unit;
 
+static inline FileFacts *unit_file_facts(const Unit *unit, uint64_t index)
+{
+    return index < unit->files.count ? unit->files.items[index].facts : NULL;
+}
+
 /* dwarf_ranges.c */
 
 /* Whether code at these addresses was linked in. Linkers leave the debug information of discarded
@@ -53,6 +61,17 @@ void unit_read_lines(Unit *unit);
 const char *unit_only_file(Unit *unit);
 /* NULL if there is no such file. */
 const char *unit_file_path(Unit *unit, uint32_t index);
+void unit_survey_rows(Unit *unit, SourceFacts *facts);
+
+/* dwarf_walk.c */
+
+/* Sees a function or an inlined call, and returns the `scope` that the entries within it get. */
+typedef uint32_t ScopeVisitor(void *context, Dwarf_Die die, Dwarf_Half tag, uint32_t scope);
+void walk_scopes(DwarfFile *file, Dwarf_Die root, ScopeVisitor *visit, void *context);
+
+/* dwarf_survey.c */
+
+void unit_survey(Unit *unit, SourceFacts *facts);
 
 /* dwarf_scopes.c */
 

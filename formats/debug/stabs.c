@@ -127,7 +127,7 @@ bool stabs_are_in(const Image *image)
 LineSource *stabs_open(const Image *image, const DebugContext *context)
 {
     StabsSource *source = allocate(1, sizeof *source);
-    source->interface = (LineSource){find, close_source};
+    source->interface = (LineSource){.find = find, .close = close_source};
     StabsReader reader = {.source = source, .file = NO_INDEX, .extent = NO_INDEX};
     map_function_extents(image, &reader.extents);
     FOR_EACH (stab, &image->stabs)

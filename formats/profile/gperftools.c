@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/profile/gperftools_darwin.h"
 #include "formats/profile/reader.h"
 
 enum { HEADER_WORDS = 3, HEADER_WORD_LIMIT = 64, LINE_LIMIT = 8192 };
@@ -46,7 +47,7 @@ static bool read_stacks(Cursor *cursor, Recording *recording, Error *error)
         ARRAY_PUSH(&recording->traces,
                    (Trace){.ticks = ticks, .leaf = (uint32_t)recording->frames.count});
         for (uint32_t caller = (uint32_t)recording->frames.count + 1; cursor_left(&stack); caller++)
-            ARRAY_PUSH(&recording->frames, (Frame){cursor_word(&stack), ANY_MAPPING, caller});
+            ARRAY_PUSH(&recording->frames, (Frame){.address = cursor_word(&stack), .caller = caller});
         ARRAY_LAST(&recording->frames)->caller = NO_INDEX;
         recording->histogram_records++;
     }
@@ -116,43 +117,6 @@ static bool read_mappings(Cursor *cursor, Recording *recording, Error *error)
     return true;
 }
 
-/* Only a Mach-O executable has two adjacent segments at offset 0, both listed as code. */
-static bool is_page_zero(const Recording *recording, size_t index)
-{
-    const Mapping *mapping = &recording->mappings.items[index], *next = mapping + 1;
-    return index + 1 < recording->mappings.count && !mapping->anchor && !next->anchor &&
-           mapping->end == next->start && mapping->path[0] != '[' &&
-           text_equal(mapping->path, next->path);
-}
-
-static bool is_from_darwin(const Recording *recording)
-{
-    for (size_t i = 0; i < recording->mappings.count; i++)
-        if (is_page_zero(recording, i) ||
-            text_ends_with(recording->mappings.items[i].path, ".dylib"))
-            return true;
-    return false;
-}
-
-/* On macOS every segment is listed as code, but only each image's first with content is. It is
- * placed by address, because a system library's offset is one in the shared cache. */
-static void keep_text_segments(Recording *recording)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < recording->mappings.count; i++) {
-        bool is_program = is_page_zero(recording, i);
-        i += is_program;
-        Mapping text = recording->mappings.items[i];
-        if (kept && text_equal(text.path, recording->mappings.items[kept - 1].path))
-            continue;
-        text.placement = PLACED_BY_BASE;
-        text.anchor = text.start;
-        text.is_program = is_program;
-        recording->mappings.items[kept++] = text;
-    }
-    recording->mappings.count = kept;
-}
-
 static bool gperftools_read(Bytes bytes, const Target *hint, Recording *recording, Error *error)
 {
     (void)hint;
@@ -168,12 +132,11 @@ static bool gperftools_read(Bytes bytes, const Target *hint, Recording *recordin
     recording->has_stacks = true;
     if (!read_stacks(&cursor, recording, error) || !read_mappings(&cursor, recording, error))
         return false;
-    if (is_from_darwin(recording)) {
-        recording->target.system = SYSTEM_DARWIN;
-        keep_text_segments(recording);
-    } else {
+    recording->unmapped_cause = "in a library that was closed before the end, or in generated code";
+    if (gperftools_is_from_darwin(recording))
+        gperftools_mend_darwin(recording);
+    else
         mark_program_by_name(recording);
-    }
     return true;
 }
 

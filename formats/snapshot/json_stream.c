@@ -6,6 +6,10 @@
 #include "base/numbers.h"
 #include "base/text_file.h"
 
+#if JSON_C_VERSION_NUM < 14 << 8
+#define json_tokener_get_parse_end(tokener) ((size_t)(tokener)->char_offset)
+#endif
+
 typedef struct {
     Bytes text;
     size_t offset;
@@ -113,7 +117,7 @@ bool json_stream_walk(Bytes text, const JsonVisitor *visitor, Error *error)
     Walk walk = {.text = text, .tokener = json_tokener_new(), .visitor = visitor, .error = error};
     if (!walk.tokener)
         return FAIL(error, "out of memory");
-    json_tokener_set_flags(walk.tokener, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+    /* Not JSON_TOKENER_STRICT, with which 0.18 refuses UTF-8 and 0.14 what follows a value. */
     bool is_valid = visit_document(&walk);
     json_tokener_free(walk.tokener);
     return is_valid;

@@ -48,6 +48,5 @@ bool call_reaches_mcount(const Image *image, CallInstruction call, bool must_be_
     if (call.kind == CALL_UNKNOWN || call.kind == CALL_NONE)
         return false;
     const char *name = call_target_name(image, call);
-    /* By a part of the name, since linkers put their veneers and stubs in between. */
-    return name ? strstr(name, "mcount") || strstr(name, "fentry") : !must_be_named;
+    return name ? name_leads_to_mcount(name) : !must_be_named;
 }

@@ -27,38 +27,22 @@ void output_to_stderr(Output *out)
     start_stream(out, STDERR_FILENO);
 }
 
-/* Creates a file beside `target` with the permissions that `target` has or would get. */
-static int create_temporary(const char *target, const struct stat *existing, char **name)
-{
-    CLEANUP(arena_free) Arena scratch = {0};
-    *name = format_string("%s/.anyprof-XXXXXX", path_folder(&scratch, target));
-    int descriptor = mkstemp(*name);
-    mode_t mask = umask(0);
-    umask(mask);
-    if (descriptor >= 0)
-        fchmod(descriptor, existing ? existing->st_mode & 0777 : 0666 & ~mask);
-    return descriptor;
-}
-
 bool output_to_file(Output *out, const char *path, Error *error)
 {
     struct stat status;
-    bool exists = stat(path, &status) == 0;
-    /* Write through a symbolic link, and never rename over a device or a pipe. */
-    char *target = exists && S_ISREG(status.st_mode) ? realpath(path, NULL) : NULL;
-    char *temporary = NULL;
-    int descriptor = exists && !target ? open(path, O_WRONLY | O_CLOEXEC)
-                                       : create_temporary(target ? target : path,
-                                                          exists ? &status : NULL, &temporary);
+    Replacement replacement = {0};
+    /* Never rename over a device or a pipe. */
+    bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    int descriptor =
+        is_special ? open(path, O_WRONLY | O_CLOEXEC) : replacement_begin(&replacement, path);
     if (descriptor < 0) {
         error_set(error, "cannot write %s: %s", path, strerror(errno));
-        free(target);
-        free(temporary);
+        replacement_free(&replacement);
         return false;
     }
     start_stream(out, descriptor);
-    out->path = target ? target : copy_string(path);
-    out->temporary_path = temporary;
+    out->path = copy_string(path);
+    out->replacement = replacement;
     return true;
 }
 
@@ -98,13 +82,11 @@ bool output_finish(Output *out, Error *error)
             out->failure = errno;
         out->is_stream = false;
     }
-    if (out->temporary_path && !out->failure && rename(out->temporary_path, out->path) != 0)
+    if (!out->failure && !replacement_finish(&out->replacement))
         out->failure = errno;
     if (out->failure)
         return FAIL(error, "cannot write %s: %s", out->path ? out->path : "the output",
                     strerror(out->failure));
-    free(out->temporary_path);
-    out->temporary_path = NULL;
     return true;
 }
 
@@ -112,11 +94,9 @@ void output_free(Output *out)
 {
     if (out->path && out->is_stream)
         close(out->descriptor);
-    if (out->temporary_path)
-        unlink(out->temporary_path);
+    replacement_free(&out->replacement);
     free(out->buffer);
     free(out->path);
-    free(out->temporary_path);
     *out = (Output){0};
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/replacement.h"
 
 /* When zeroed it collects its text in `buffer`, `length` bytes long. */
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
     bool is_stream, is_terminal;
     int descriptor;
     int failure; /* The errno of the first failed write. */
-    char *path, *temporary_path;
+    char *path;
+    Replacement replacement;
 } Output;
 
 void output_to_stdout(Output *out);

@@ -138,9 +138,8 @@ const char *text_shell_quoted(Arena *arena, const char *word)
 const char *path_base(const char *path)
 {
     const char *base = path;
-    /* A backslash before x is more likely to be one of text_printable's escapes. */
     for (const char *at = path; *at; at++)
-        if (*at == '/' || (*at == '\\' && !(at[1] == 'x' && isxdigit((unsigned char)at[2]))))
+        if (*at == '/' || *at == '\\')
             base = at + 1;
     return base;
 }

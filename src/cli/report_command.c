@@ -46,6 +46,11 @@ static bool open_source(const void *context, const char *recorded_path, File *fi
     return true;
 }
 
+static void survey_sources(const void *context, SourceFacts *facts)
+{
+    source_files_survey(&((const Run *)context)->inputs.workspace, facts);
+}
+
 /* Whether any report needs the profile: -i and -s do not. */
 static bool needs_profile(const MainOptions *options)
 {
@@ -195,7 +200,7 @@ static bool write_reports(Run *run, Error *error)
     Report report = {.profile = &run->profile,
                      .graph = &run->graph,
                      .options = &options->report,
-                     .sources = {open_source, run},
+                     .sources = {open_source, run, survey_sources},
                      .object_map = &run->object_map,
                      .diagnostics = &console->diagnostics};
     if (!console_start_report(console, &run->inputs.paths_read, options->format->is_binary,

@@ -228,6 +228,8 @@ static const Option format_options[] = {
     {0, "ignore", MAY_TAKE_VALUE, "REGEX", "leave out what matches", set_ignore,
      FIELD(report.ignore)},
     {0, "inlined-line", TAKES_VALUE, "WHICH", "innermost, own or outermost", set_inlined_line, 0},
+    {0, "no-source", TAKES_NOTHING, NULL, "put no source text in a page", option_set_flag,
+     FIELD(report.omits_source)},
     {0},
 };
 

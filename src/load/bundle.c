@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "config.h"
 
 /* Where a kind of bundle keeps its property list and its program. */
@@ -20,7 +21,7 @@ static const Layout layouts[] = {
 #include <plist/plist.h>
 
 /* libplist recurses for each level of nesting, which a limit on size also bounds. */
-enum { MAX_PLIST_SIZE = 1 << 20 };
+enum { MAX_PLIST_SIZE = 1 << 20, MAX_UNPACKED_SIZE = 16 << 20, MAX_DEPTH = 64 };
 
 /* A binary list refers to its objects by number, and libplist copies an object for each reference,
  * so that a few hundred bytes can stand for terabytes. This measures a list beforehand. */
@@ -37,7 +38,6 @@ static bool object_fits(BinaryList *list, uint64_t number, unsigned depth)
         SEQUENCE = 10,
         DICTIONARY = 13,
         LONG_COUNT = 15,
-        MAX_DEPTH = 64,
         NODE_COST = 64
     };
     Cursor cursor = list->file;
@@ -60,8 +60,8 @@ static bool object_fits(BinaryList *list, uint64_t number, unsigned depth)
 
 static bool binary_list_fits(Bytes bytes)
 {
-    enum { SIZES_FROM_END = 26, BUDGET = 16 * MAX_PLIST_SIZE };
-    BinaryList list = {cursor_over(bytes, true, 8), .budget = BUDGET};
+    enum { SIZES_FROM_END = 26 };
+    BinaryList list = {cursor_over(bytes, true, 8), .budget = MAX_UNPACKED_SIZE};
     Cursor trailer = list.file;
     cursor_seek(&trailer, (uint64_t)bytes.size - SIZES_FROM_END);
     list.offset_size = cursor_u8(&trailer);
@@ -72,21 +72,34 @@ static bool binary_list_fits(Bytes bytes)
     return list.offset_size - 1 < 8 && list.reference_size - 1 < 8 && object_fits(&list, root, 0);
 }
 
-/* Sets `declared` to any value of CFBundleExecutable. False if the file cannot be parsed. */
-static bool read_declaration(const char *path, Arena *arena, const char **declared)
+/* Unlike plist_from_memory, the two parsers take the same arguments in every version. */
+static plist_t parse_list(Bytes bytes, Arena *arena, Error *error)
+{
+    plist_t root = NULL;
+    if (!bytes_start_with(bytes, "bplist", 6)) {
+        const char *text = text_file_decode(arena, bytes, error);
+        if (text && *text)
+            plist_from_xml(text, (uint32_t)strlen(text), &root);
+    } else if (binary_list_fits(bytes)) {
+        plist_from_bin(arena_copy(arena, (const char *)bytes.data, bytes.size), (uint32_t)bytes.size, &root);
+    } else {
+        error_set(error, "is damaged, or passes the limit of %d levels or of %d MiB unpacked", MAX_DEPTH, MAX_UNPACKED_SIZE >> 20);
+        return NULL;
+    }
+    if (!root)
+        error_set(error, "is damaged");
+    return root;
+}
+
+/* Sets `declared` to any value of CFBundleExecutable. The error follows the file's name. */
+static bool read_declaration(const char *path, Arena *arena, const char **declared, Error *error)
 {
     CLEANUP(file_close) File file = {0};
-    Error ignored;
-    if (!file_open_regular(&file, path, &ignored) || !file.bytes.size ||
-        file.bytes.size > MAX_PLIST_SIZE)
-        return false;
-    /* Unlike plist_from_memory, these two take the same arguments in every version. */
-    const char *text = arena_copy(arena, (const char *)file.bytes.data, file.bytes.size);
-    plist_t root = NULL;
-    if (!bytes_start_with(file.bytes, "bplist", 6))
-        plist_from_xml(text, (uint32_t)file.bytes.size, &root);
-    else if (binary_list_fits(file.bytes))
-        plist_from_bin(text, (uint32_t)file.bytes.size, &root);
+    if (!file_open_regular(&file, path, error))
+        return FAIL(error, "cannot be read");
+    if (file.bytes.size > MAX_PLIST_SIZE)
+        return FAIL(error, "is larger than the limit of %d MiB", MAX_PLIST_SIZE >> 20);
+    plist_t root = parse_list(file.bytes, arena, error);
     if (!root)
         return false;
     plist_t item = plist_dict_get_item(root, "CFBundleExecutable");
@@ -96,15 +109,13 @@ static bool read_declaration(const char *path, Arena *arena, const char **declar
     bool is_whole = !name || strlen(name) == length;
     *declared = name && *name ? arena_string(arena, name) : NULL;
     plist_free(root);
-    return is_whole;
+    return is_whole || FAIL(error, "is damaged");
 }
 
 #else
 
-static bool read_declaration(const char *path, Arena *arena, const char **declared)
+static bool read_declaration(UNUSED const char *path, UNUSED Arena *arena, const char **declared, UNUSED Error *error)
 {
-    (void)path;
-    (void)arena;
     *declared = NULL;
     return true;
 }
@@ -155,10 +166,10 @@ bool bundle_find_executable(const char *bundle, Arena *arena, const char **execu
     const char *folder = layout->programs ? path_join(arena, bundle, layout->programs) : bundle;
     const char *plist = path_join(arena, bundle, layout->plist), *name = NULL;
     *executable = layout->programs ? only_file_in(folder, arena) : NULL;
-    if (path_is_file(plist) && !read_declaration(plist, arena, &name))
-        return *executable ||
-               FAIL(error, "%s: %s is damaged or too large; name the executable itself", bundle,
-                    layout->plist);
+    Error fault;
+    if (path_is_file(plist) && !read_declaration(plist, arena, &name, &fault))
+        return *executable || FAIL(error, "%s: %s %s; name the executable itself", bundle,
+                                   layout->plist, fault.message);
     if (name && (strchr(name, '/') || text_equal(name, "..")))
         return FAIL(error,
                     "%s: CFBundleExecutable in %s is the path \"%s\", not a file's name; name the "

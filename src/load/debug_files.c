@@ -196,6 +196,11 @@ static void find(LineSource *interface, uint64_t address, LineQuery query, LineS
         line_span_clear(span);
 }
 
+static void survey(LineSource *interface, SourceFacts *facts)
+{
+    line_source_survey(((Attachment *)interface)->source, facts);
+}
+
 static void detach(LineSource *interface)
 {
     Attachment *attachment = (Attachment *)interface;
@@ -215,7 +220,7 @@ void debug_attach(Image *image, const SearchPaths *paths, Diagnostics *diagnosti
 {
     Attachment *attachment = allocate(1, sizeof *attachment);
     *attachment = (Attachment){
-        .interface = {find, detach},
+        .interface = {find, detach, survey},
         .context = {.diagnostics = diagnostics, .locate = locate, .search_paths = paths},
         .image = image};
     image->lines = &attachment->interface;

@@ -95,3 +95,10 @@ bool source_file_open(const char *recorded_path, const SearchPaths *paths, File 
     return search(&arena, recorded_path, paths, file) ||
            (!text_equal(raw, recorded_path) && search(&arena, raw, paths, file));
 }
+
+void source_files_survey(const Workspace *workspace, SourceFacts *facts)
+{
+    FOR_EACH (open, &workspace->files)
+        FOR_EACH (image, &(*open)->file.slices)
+            line_source_survey(image->lines, facts);
+}

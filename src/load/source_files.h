@@ -2,9 +2,12 @@
 #pragma once
 
 #include "base/file.h"
-#include "load/search_paths.h"
+#include "load/workspace.h"
 
 /* Tries the path as each --source-map rewrites it, under the sysroot and as recorded; then, if it
  * is relative, under each source folder; then its base name in each. The path may be in printable
  * form, with \xNN for some bytes. */
 bool source_file_open(const char *recorded_path, const SearchPaths *paths, File *file);
+
+/* Adds what the open binaries' debug information says of the listed files. */
+void source_files_survey(const Workspace *workspace, SourceFacts *facts);

@@ -3,32 +3,10 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
-/* Systems differ in how many underscores and dots they put before the same name. */
-static const char *without_prefix(const char *name)
-{
-    while (*name == '_' || *name == '.')
-        name++;
-    return name;
-}
-
-bool name_is_mcount(const char *name)
-{
-    static const char *const hooks[] = {"mcount", "fentry__", "gnu_mcount_nc", "gprof_mcount"};
-    name = without_prefix(name);
-    for (size_t i = 0; i < LENGTH_OF(hooks); i++) {
-        if (*name != *hooks[i] || !text_starts_with(name, hooks[i]))
-            continue;
-        char next = name[strlen(hooks[i])];
-        if (next == '\0' || next == '@')
-            return true;
-    }
-    return false;
-}
-
 void image_notice_symbol(Image *image, const char *name, uint64_t address)
 {
     static const char *const starters[] = {"monstartup", "moninit", "mcleanup", NULL};
-    const char *bare = without_prefix(name);
+    const char *bare = name_without_prefix(name);
     if (*bare == 'e' && address) {
         if (text_equal(bare, "etext"))
             image->text_end = address;

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/file.h"
+#include "model/hook_names.h"
 #include "model/lines.h"
 #include "model/target.h"
 
@@ -118,8 +119,6 @@ typedef struct {
 /* Readers pass every symbol here, of whatever section, so that the bounds and hooks above are
  * found. The address of an undefined symbol is 0. */
 void image_notice_symbol(Image *image, const char *name, uint64_t address);
-/* Whether a symbol, import or stub is the function that -pg calls on entry. */
-bool name_is_mcount(const char *name);
 
 bool image_uses_libraries(const Image *image);
 /* Whether the symbols show that -pg was not given to the linker. */

@@ -2,9 +2,7 @@
  * whatever debug information it finds, reading nothing until it is asked. Not thread-safe. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "model/source_facts.h"
 
 enum { DEEPEST_INLINING = 64 };
 
@@ -30,7 +28,16 @@ typedef struct LineSource LineSource;
 struct LineSource {
     void (*find)(LineSource *source, uint64_t address, LineQuery query, LineSpan *span);
     void (*close)(LineSource *source);
+    /* Adds what it knows of the listed files, from the units that `find` has read. May be NULL. */
+    void (*survey)(LineSource *source, SourceFacts *facts);
 };
+
+/* The source may be NULL. */
+static inline void line_source_survey(LineSource *source, SourceFacts *facts)
+{
+    if (source && source->survey)
+        source->survey(source, facts);
+}
 
 /* How much a report needs to know about source; each level includes those before it. */
 typedef enum {

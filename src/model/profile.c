@@ -262,15 +262,7 @@ uint64_t profile_ticks(const Profile *profile, uint64_t ticks, double rate)
 
 bool profile_is_overhead(const Profile *profile, const Function *function)
 {
-    static const char *const helpers[] = {"__mcount_internal", "_mcount_private", "__mcleanup",
-                                          "moncount", NULL};
-    if (profile->modules.items[function->module].is_profiler)
-        return true;
-    if (function->symbol[0] == '_' &&
-        function->symbol[1] == 'Z') /* Most names, and none of these. */
-        return false;
-    return text_starts_with(function->symbol, "__mcount_internal@") ||
-           name_is_mcount(function->symbol) || text_is_one_of(function->symbol, helpers);
+    return profile->modules.items[function->module].is_profiler || name_is_overhead(function->symbol);
 }
 
 bool function_is_unknown_caller(const Function *function)

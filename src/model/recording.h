@@ -49,6 +49,7 @@ typedef struct {
     uint64_t address;
     uint32_t mapping;
     uint32_t caller; /* The index of the next frame outwards, or NO_INDEX. */
+    bool is_doubtful; /* It may be junk: it counts only if the code there calls the next frame. */
 } Frame;
 
 /* Ticks at one exact address, which is frames[leaf]. Its callers are return addresses, and other
@@ -83,6 +84,7 @@ typedef struct {
     uint64_t anchor;
     bool is_program;  /* Known to be the executable. */
     bool is_profiler; /* The profiler's own library, whose time is overhead. */
+    bool may_lack_file; /* The system keeps it in no file that could be read, so none is missed. */
 } Mapping;
 
 /* How far the histogram's bounds tell which executable it belongs to. */
@@ -128,6 +130,7 @@ typedef struct {
 
     ARRAY(BlockCount) blocks;
     ARRAY(Mapping) mappings;
+    const char *unmapped_cause; /* Completes "probably ...", for samples that no mapping covers. */
 
     /* As --file-info shows them. */
     uint32_t version;

@@ -2,17 +2,10 @@
 
 #include "base/output.h"
 #include "base/text.h"
+#include "names/clones.h"
 
 #define DIGITS "0123456789"
 #define CLONE_MARK " [clone ."
-
-static bool word_is_one_of(const char *word, size_t length, const char *const *list)
-{
-    for (; *list; list++)
-        if (strlen(*list) == length && !memcmp(word, *list, length))
-            return true;
-    return false;
-}
 
 /* Where the dotted suffixes begin, as libiberty, LLVM's demangler or a plain symbol has them. */
 static const char *find_suffixes(const char *name)
@@ -30,19 +23,16 @@ static const char *find_suffixes(const char *name)
 /* Copies the suffixes that make it other code, such as ._omp_fn.0, with their numbers. */
 static void sift_suffixes(const char *suffixes, Output *kept, bool *is_piece)
 {
-    static const char *const pieces[] = {"part", "cold", NULL};
-    static const char *const copies[] = {"isra",        "constprop", "clone",     "lto_priv",
-                                         "localalias",  "llvm",      "__uniq",    "__part",
-                                         "specialized", "argprom",   "simdclone", NULL};
     bool keeps = false;
     for (const char *dot = strchr(suffixes, '.'); dot; dot = strchr(dot + 1, '.')) {
         const char *word = dot + 1;
         size_t length = strcspn(word, ".])");
-        if (word_is_one_of(word, length, pieces)) {
+        unsigned traits = clone_word_traits(word, length);
+        if (traits & CLONE_IS_PIECE) {
             *is_piece = true;
             keeps = false;
         } else if (strspn(word, DIGITS) < length) {
-            keeps = !word_is_one_of(word, length, copies);
+            keeps = !(traits & CLONE_IS_COPY);
         }
         if (keeps)
             put_bytes(kept, dot, length + 1);
@@ -62,15 +52,6 @@ Origin name_origin(Arena *arena, const char *name)
         arena_format(arena, "%.*s%s%s%s", (int)(suffixes - name), name,
                      has_brackets ? " [clone " : "", output_text(&kept), has_brackets ? "]" : "");
     return origin;
-}
-
-bool name_is_hidden_by_gnu(const char *name)
-{
-    static const char *const marks[] = {".isra.", ".part.", ".cold", ".lto_priv.", "._omp_fn."};
-    for (size_t i = 0; i < LENGTH_OF(marks); i++)
-        if (strstr(name, marks[i]))
-            return true;
-    return false;
 }
 
 /* What a serial number follows. The first lambda or block of some compilers has none. */

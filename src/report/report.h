@@ -41,6 +41,7 @@ typedef struct {
     unsigned limit; /* 0 for all rows. */
     const char *focus, *ignore;
 
+    bool omits_source;     /* From the page. */
     bool has_inlined_line; /* Otherwise each report has its own default. */
     InlinedLine inlined_line;
 } ReportOptions;
@@ -55,6 +56,8 @@ static inline bool asks_only_for_flat_profile(const ReportOptions *options)
 typedef struct {
     bool (*open)(const void *context, const char *recorded_path, File *file);
     const void *context;
+    /* Adds what the debug information at hand says of the listed files. May be NULL. */
+    void (*survey)(const void *context, SourceFacts *facts);
 } SourceFinder;
 
 typedef struct {

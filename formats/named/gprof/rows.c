@@ -213,9 +213,41 @@ static bool parse_per_call(Span word, Heading *heading)
     return true;
 }
 
+/* Whether a heading's line ends with these words, however they are spaced. */
+static bool has_words(const char *line, const char *words, size_t *words_before)
+{
+    char first[8] = "";
+    memcpy(first, words, strcspn(words, " "));
+    const char *at = text_ends_with(line, " name") ? find_word(line, first, words_before) : NULL;
+    for (words += strlen(first); at && *words;) {
+        Span wanted = take_word(&words), word = take_word(&at);
+        if (word.length != wanted.length || memcmp(word.start, wanted.start, word.length) != 0)
+            return false;
+    }
+    return at && !*at;
+}
+
+bool parse_scales(const char *line, double scales[3])
+{
+    static const char prefixes[] = "KMGT";
+    scales[0] = scales[1] = scales[2] = 0;
+    for (size_t column = 0; *line; column++) {
+        Span word = take_word(&line);
+        bool is_bracketed = word.length == 3 && word.start[0] == '(' && word.start[2] == ')';
+        const char *prefix = is_bracketed ? strchr(prefixes, word.start[1]) : NULL;
+        if (!prefix)
+            return false;
+        if (column < 3)
+            scales[column] = pow(1000, 1 + (double)(prefix - prefixes));
+    }
+    return scales[0] > 0;
+}
+
 bool parse_flat_heading(const char *line, Heading *heading)
 {
     *heading = (Heading){0};
+    if (has_words(line, "% cycles cycles calls /call /call name", &heading->prefix_words))
+        return heading->is_in_cycles = true;
     size_t unit_words;
     const char *units =
         text_ends_with(line, " name") ? find_word(line, "time", &heading->prefix_words) : NULL;
@@ -232,6 +264,8 @@ bool parse_flat_heading(const char *line, Heading *heading)
 bool parse_graph_heading(const char *line, Heading *heading)
 {
     *heading = (Heading){0};
+    if (has_words(line, "index % self children called name", &heading->prefix_words))
+        return heading->is_in_cycles = true;
     const char *at =
         strstr(line, " called") ? find_word(line, "index", &heading->prefix_words) : NULL;
     if (!at || !take_text(&at, "%") || !take_text(&at, "time") || !take_text(&at, "self"))

@@ -44,11 +44,14 @@ typedef struct {
     char unit_letter;
     double per_call_scale;
     bool is_traditional; /* For the call graph alone. */
+    bool is_in_cycles;   /* Xtensa's layout, where a line of scales such as "(K)" may follow. */
 } Heading;
 
 /* Each takes a line with no trailing space, and is false unless all of it fits. */
 bool parse_flat_heading(const char *line, Heading *heading);
 bool parse_graph_heading(const char *line, Heading *heading);
+/* What the first three columns of figures are multiples of; 0 for one that the line leaves out. */
+bool parse_scales(const char *line, double scales[3]);
 bool parse_flat_row(const char *line, FlatRow *row);
 bool parse_graph_row(const char *line, GraphRow *row);
 

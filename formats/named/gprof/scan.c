@@ -25,6 +25,8 @@ typedef struct {
     size_t prefix_words;
     size_t stray_line; /* The first line since the table's last row that is not a row, or 0. */
     bool has_index;
+    bool awaits_scales;
+    double scales[3]; /* Of the table's columns, as parse_scales gives them. */
     Output scratch;
 
     /* The call graph's entry in progress. */
@@ -110,13 +112,19 @@ static void note_stray_line(Scanner *scanner)
         scanner->stray_line = scanner->stream.line_number;
 }
 
-/* Whether the line has at least the percentage and the running total of a row. */
-static bool starts_like_flat_row(const char *line, const GprofTables *tables)
+static Decimal in_units(Decimal printed, double scale)
 {
+    return scale > 0 ? (Decimal){printed.value * scale, printed.rounding * scale} : printed;
+}
+
+/* Whether the line has at least the percentage and the running total of a row. */
+static bool starts_like_flat_row(const Scanner *scanner, const char *line)
+{
+    const GprofTables *tables = scanner->tables;
     Decimal percent, cumulative;
     double so_far = tables->rows.count ? ARRAY_LAST(&tables->rows)->figures.cumulative.value : 0;
     return take_decimal(&line, &percent) && take_decimal(&line, &cumulative) &&
-           cumulative.value >= so_far;
+           in_units(cumulative, scanner->scales[0]).value >= so_far;
 }
 
 /* A row opens with three figures, which a line of a log rarely comes close to. */
@@ -135,10 +143,12 @@ static bool scan_flat_line(Scanner *scanner, const char *line)
     GprofTables *tables = scanner->tables;
     ListedRow row = {.line_number = scanner->stream.line_number};
     if (scanner->stray_line)
-        return !starts_like_flat_row(line, tables) || unreadable_row(scanner, scanner->stray_line);
+        return !starts_like_flat_row(scanner, line) || unreadable_row(scanner, scanner->stray_line);
     if (scanner->line.is_unended && *line >= '0' && *line <= '9')
         tables->cut_line = scanner->stream.line_number;
     if (parse_flat_row(line, &row.figures)) {
+        row.figures.cumulative = in_units(row.figures.cumulative, scanner->scales[0]);
+        row.figures.self = in_units(row.figures.self, scanner->scales[1]);
         row.name = add_name(scanner, row.figures.label.name);
         ARRAY_PUSH(&tables->rows, row);
         return true;
@@ -183,7 +193,7 @@ static bool add_primary(Scanner *scanner, const GraphRow *row, uint32_t index)
         return contradiction(scanner);
     entry->is_printed = true;
     entry->is_in_cycle = row->label.is_in_cycle;
-    entry->self = row->self;
+    entry->self = in_units(row->self, scanner->scales[0]);
     entry->calls = row->count;
     scanner->primary = index;
     FOR_EACH (parent, &scanner->parents)
@@ -340,11 +350,28 @@ static bool begin_table(Scanner *scanner, Place place, const Heading *heading)
     move_to(scanner, place);
     scanner->prefix_words = heading->prefix_words;
     tables->is_traditional |= heading->is_traditional;
-    if (place == IN_FLAT) {
+    scanner->awaits_scales = heading->is_in_cycles;
+    memset(scanner->scales, 0, sizeof scanner->scales);
+    if (heading->is_in_cycles) {
+        tables->unit = "cycles";
+        tables->unit_letter = 'c';
+        tables->period = 1;
+    } else if (place == IN_FLAT) {
         tables->unit = tables->unit ? tables->unit : kept_text(scanner, heading->unit);
         tables->unit_letter = heading->unit_letter;
         tables->per_call_scale = heading->per_call_scale;
     }
+    return true;
+}
+
+static bool scan_scales(Scanner *scanner, const char *line)
+{
+    bool is_awaited = scanner->awaits_scales;
+    scanner->awaits_scales = false;
+    if (!is_awaited || !parse_scales(line, scanner->scales))
+        return false;
+    if (scanner->place == IN_FLAT)
+        scanner->tables->per_call_scale = scanner->scales[2];
     return true;
 }
 
@@ -366,6 +393,8 @@ static bool scan_line(Scanner *scanner, const char *line)
         move_to(scanner, IN_INDEX);
         scanner->has_index = true;
     } else if (*(text = skip_words(line, scanner->prefix_words))) {
+        if (scan_scales(scanner, text))
+            return true;
         if (scanner->place == IN_FLAT)
             return scan_flat_line(scanner, text);
         if (scanner->place == IN_GRAPH)

@@ -43,7 +43,7 @@ static Image *find_image(AddressSpace *space, const Mapping *mapping, Error *err
         finder->find(finder->context, mapping, &space->recording->target, fit->image, error);
     if (!image)
         return NULL;
-    Evidence evidence = weigh_mapped_image(space->recording, mapping->path, image);
+    FitSigns evidence = weigh_mapped_image(space->recording, mapping->path, image);
     if (!evidence.is_mismatch)
         return image;
     CLEANUP(output_free) Output why = {0};

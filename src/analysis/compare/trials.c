@@ -5,6 +5,7 @@
 #include "analysis/select/narrow.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "names/clones.h"
 #include "names/match_names.h"
 
 /* What one of a profile's functions adds to the comparison. */
@@ -139,7 +140,7 @@ static void notice_clones(Trials *trials, const Profile *profile, const TrialSou
     const char *clone = NULL;
     FOR_EACH (function, &profile->functions)
         if (!clone && function->is_used && profile->modules.items[function->module].is_program &&
-            name_is_hidden_by_gnu(function->symbol))
+            name_has_clone_suffix(function->symbol, CLONE_HIDDEN_BY_GNU))
             clone = function->symbol;
     if (source->is_text && !clone && !trials->text_without_clones)
         trials->text_without_clones = string_set_intern(&trials->strings, source->name);

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "model/extents.h"
+#include "names/clones.h"
 
 /* How far before the end of .text MinGW's etext may lie; the constructor lists follow it. */
 enum { PE_TEXT_TAIL = 4096 };
@@ -70,7 +71,7 @@ static void weigh_bounds(const Recording *recording, Fit *fit)
     if (!recording->histograms.count || recording->bounds == BOUNDS_FREE)
         return;
     const Image *image = fit->image;
-    Evidence *evidence = &fit->evidence;
+    FitSigns *evidence = &fit->evidence;
     uint64_t low = link_address(image, recording->histograms.items[0].low, fit->offset);
     evidence->recorded_end = link_address(image, recording->histograms.items[0].high, fit->offset);
     /* Bare-metal writers choose their own range. */
@@ -92,18 +93,14 @@ static bool is_code(const Image *image, uint64_t address)
 
 static bool precedes_clone(const Image *image, uint64_t address)
 {
-    static const char *const marks[] = {".isra.", ".part.", ".lto_priv.", "._omp_fn.", ".llvm."};
     size_t next = image_extent_from(image, address) + 1;
     if (next >= image->extents.count)
         return false;
     const Symbol *symbol = &image->symbols.items[image->extents.items[next].symbol];
-    for (size_t i = 0; symbol->name && symbol->is_local && i < LENGTH_OF(marks); i++)
-        if (strstr(symbol->name, marks[i]))
-            return true;
-    return false;
+    return symbol->name && symbol->is_local && name_has_clone_suffix(symbol->name, CLONE_HIDDEN_BY_GNU | CLONE_IS_CALLED);
 }
 
-static void weigh_callee(const Image *image, uint64_t callee, Evidence *evidence)
+static void weigh_callee(const Image *image, uint64_t callee, FitSigns *evidence)
 {
     const Symbol *symbol = image_symbol_at(image, callee);
     /* Apple's x86-64 run-time rounds the callee down to a multiple of 4. */
@@ -175,8 +172,8 @@ static void weigh_samples(const Recording *recording, Fit *fit, size_t probe_lim
 void weigh_fit(const Recording *recording, Fit *fit, size_t probe_limit)
 {
     const Image *image = fit->image;
-    Evidence *evidence = &fit->evidence;
-    *evidence = (Evidence){0};
+    FitSigns *evidence = &fit->evidence;
+    *evidence = (FitSigns){0};
     weigh_bounds(recording, fit);
     weigh_arcs(recording, fit, probe_limit);
     weigh_samples(recording, fit, probe_limit);

@@ -71,7 +71,7 @@ static Fit fit_slice(const Recording *recording, Image *image, const FitOptions 
 }
 
 /* Positive if `a` fits better. */
-static int compare_fits(const Evidence *a, const Evidence *b)
+static int compare_fits(const FitSigns *a, const FitSigns *b)
 {
     ORDER_BY(COMPARE(b->is_mismatch, a->is_mismatch));
     ORDER_BY(COMPARE(a->build_id, b->build_id));
@@ -145,7 +145,7 @@ void fit_normalise(const Fit *fit, Recording *recording)
             (Arc){arc->to, arc->from, arc->count, arc->to_mapping, arc->from_mapping, arc->thread};
 }
 
-void put_evidence(const Evidence *evidence, Output *out)
+void put_evidence(const FitSigns *evidence, Output *out)
 {
     const char *joint = "";
     if (evidence->build_id == SIGNAL_DISAGREES)
@@ -195,14 +195,14 @@ void fit_diagnose_left_out(const Fit *fit, const char *name, Diagnostics *diagno
 
 bool fit_is_verified(const Fit *fit)
 {
-    const Evidence *evidence = &fit->evidence;
+    const FitSigns *evidence = &fit->evidence;
     return evidence->build_id == SIGNAL_AGREES || evidence->bounds == SIGNAL_AGREES ||
            evidence->after_call || evidence->at_entry;
 }
 
 void fit_diagnose(const Fit *fit, const char *name, Diagnostics *diagnostics)
 {
-    const Evidence *evidence = &fit->evidence;
+    const FitSigns *evidence = &fit->evidence;
     if (fit->has_lost_clones)
         diagnose(diagnostics, DIAG_LOST_CLONES,
                  "%s was summed by GNU gprof, which gives the calls of a compiler's clone, such as "

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t before_clone;     /* Those at an entry whose next function GNU gprof does not see. */
     uint32_t in_code, outside_code; /* Samples and call sites. */
     bool is_mismatch;
-} Evidence;
+} FitSigns;
 
 typedef enum { OFFSET_NONE, OFFSET_GIVEN, OFFSET_VERIFIED, OFFSET_GUESSED } OffsetSource;
 
@@ -30,7 +30,7 @@ typedef struct {
     uint64_t offset; /* Otherwise: run-time address less link address. */
     OffsetSource offset_source;
     bool arcs_are_exchanged, has_lost_clones;
-    Evidence evidence;
+    FitSigns evidence;
 } Fit;
 
 typedef struct {
@@ -56,7 +56,7 @@ void fit_diagnose_left_out(const Fit *fit, const char *name, Diagnostics *diagno
 /* Whether something speaks for the fit, and not merely nothing against it. */
 bool fit_is_verified(const Fit *fit);
 /* Writes why the fit is a mismatch, as a clause. */
-void put_evidence(const Evidence *evidence, Output *out);
+void put_evidence(const FitSigns *evidence, Output *out);
 
 /* The mapping that stands for `image`, by build id or name. Failing that it is the program's,
  * unless its build id shows that another program was recorded. NULL if there is none. */
@@ -64,7 +64,7 @@ const Mapping *mapping_of_image(const Recording *recording, const Image *image);
 /* Run-time address less link address, within the mapping. */
 uint64_t mapping_offset(const Mapping *mapping, const Image *image);
 /* How well the mappings with this path fit the image. */
-Evidence weigh_mapped_image(const Recording *recording, const char *path, const Image *image);
+FitSigns weigh_mapped_image(const Recording *recording, const char *path, const Image *image);
 
 /* Finds where a -pg library was loaded from the calls into it, and adds a mapping for it. False
  * if no call fits it, or several places fit equally well. */

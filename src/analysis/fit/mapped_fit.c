@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
-/* Evidence is a sample: these keep its cost from growing as mappings times frames. */
+/* The signs are a sample: these keep its cost from growing as mappings times frames. */
 enum { MOST_FRAMES_PROBED = 4096, MOST_FRAMES_PASSED = 1 << 26, MOST_MAPPINGS_WEIGHED = 4 };
 
 const Mapping *mapping_of_image(const Recording *recording, const Image *image)
@@ -50,7 +50,7 @@ uint64_t mapping_offset(const Mapping *mapping, const Image *image)
 }
 
 /* Whatever the format, a mapping of code lies within the image's segments, give or take a page. */
-static void weigh_extent(const Mapping *mapping, const Image *image, Evidence *evidence)
+static void weigh_extent(const Mapping *mapping, const Image *image, FitSigns *evidence)
 {
     uint64_t end = 0;
     FOR_EACH (segment, &image->segments)
@@ -63,7 +63,7 @@ static void weigh_extent(const Mapping *mapping, const Image *image, Evidence *e
 }
 
 static void weigh_return_addresses(const Recording *recording, const Mapping *mapping,
-                                   const Image *image, Evidence *evidence)
+                                   const Image *image, FitSigns *evidence)
 {
     uint64_t offset = mapping_offset(mapping, image);
     CLEANUP(pair_map_free) PairMap seen = {0};
@@ -88,16 +88,16 @@ static void weigh_return_addresses(const Recording *recording, const Mapping *ma
     }
 }
 
-Evidence weigh_mapped_image(const Recording *recording, const char *path, const Image *image)
+FitSigns weigh_mapped_image(const Recording *recording, const char *path, const Image *image)
 {
-    Evidence evidence = {0};
+    FitSigns evidence = {0};
     size_t weighed = 0;
     FOR_EACH (mapping, &recording->mappings) {
         if (!text_equal(mapping->path, path))
             continue;
         if (mapping->build_id.size) {
             bool is_same = bytes_equal(mapping->build_id, image->build_id);
-            return (Evidence){.build_id = is_same ? SIGNAL_AGREES : SIGNAL_DISAGREES,
+            return (FitSigns){.build_id = is_same ? SIGNAL_AGREES : SIGNAL_DISAGREES,
                               .is_mismatch = !is_same};
         }
         weigh_extent(mapping, image, &evidence);

@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "report/source_text.h"
+#include "report/source/text.h"
 
 enum { MARGIN = 16, ARROW = 4 };
 
@@ -138,6 +138,7 @@ static void put_summary(const ReportOptions *options, Lines *lines, Output *out)
 
 typedef struct {
     const GprofText *text;
+    const Sources *sources;
     size_t files_written;
     StringSet separate_names;
 } Listing;
@@ -157,7 +158,7 @@ static bool annotate_file(Listing *listing, CountRun file, Output *out, Error *e
     const char *path = file.items->subject.file;
     AUTO_ARRAY Lines lines = gather_lines(text->graph, file);
     CLEANUP(source_text_close) SourceText source = {0};
-    if (!lines.count || !source_text_open(&source, text->report, path, ARRAY_LAST(&lines)->number))
+    if (!lines.count || !source_text_open(&source, listing->sources, path))
         return true;
     CLEANUP(arena_free) Arena scratch = {0};
     CLEANUP(output_free) Output separate = {0};
@@ -206,7 +207,9 @@ bool write_annotated_source(const GprofText *text, Output *out, Error *error)
             ARRAY_PUSH(&files, (AnnotatedFile){run, first_node_of(&run)});
     }
     ARRAY_SORT(&files, compare_files, NULL);
-    Listing listing = {.text = text};
+    CLEANUP(sources_close) Sources sources;
+    sources_open(&sources, text->report);
+    Listing listing = {.text = text, .sources = &sources};
     bool is_written = true;
     FOR_EACH (file, &files)
         is_written = is_written && annotate_file(&listing, file->counts, out, error);

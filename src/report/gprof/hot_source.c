@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "report/source_text.h"
+#include "report/source/text.h"
 
 enum { CONTEXT_LINES = 3, MOST_FUNCTIONS = 10, LEAST_PERCENT = 1, COLUMN = 9 };
 
@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const GprofText *text;
+    const Sources *sources;
     uint32_t index;
     const Function *function;
     double ticks;
@@ -123,7 +124,7 @@ static void put_file(const HotFunction *hot, LineTimes lines, Output *out)
 {
     const char *path = lines.items->file;
     CLEANUP(source_text_close) SourceText source;
-    source_text_open(&source, hot->text->report, path, ARRAY_LAST(&lines)->line);
+    source_text_open(&source, hot->sources, path);
     put_format(out, "\n%*s %6s%s   line   %s\n", COLUMN, "self", "share",
                hot->has_inlining ? "  inlined" : "", gprof_file_name(hot->text->options, path));
     uint64_t next = 0;
@@ -216,7 +217,10 @@ void write_hot_source(const GprofText *text, Output *out)
     }
     put_format(out, "Source of %zu function%s, with %s beside each line:\n", chosen.count,
                plural(chosen.count), profile->unit);
+    CLEANUP(sources_close) Sources sources;
+    sources_open(&sources, text->report);
     FOR_EACH (hot, &chosen) {
+        hot->sources = &sources;
         put_function(hot, out);
         ARRAY_FREE(&hot->lines);
     }

@@ -21,7 +21,7 @@ static void put_address(const Fit *fit, uint64_t address, Output *out)
 static void put_fit(const Fit *fit, Output *out)
 {
     static const char *const signals[] = {"disagree", "say nothing", "agree"};
-    const Evidence *evidence = &fit->evidence;
+    const FitSigns *evidence = &fit->evidence;
     put_text(out, "[image] ");
     put_printable(out, fit->image->path);
     put_format(out, ": %s %s, %zu symbols, etext 0x%" PRIx64 "\n", fit->image->format,

@@ -184,7 +184,7 @@ static void add_frames(Page *page, const Flame *flame)
     put_char(data, ']');
 }
 
-static void add_source(Page *page, const SourceFinder *finder)
+static void add_source(Page *page, const Report *report)
 {
     Output *data = &page->data;
     AUTO_ARRAY LineTimes lines = measure_lines(page->graph, page->has_lines, &page->files);
@@ -201,7 +201,7 @@ static void add_source(Page *page, const SourceFinder *finder)
         put_char(data, '}');
     }
     put_char(data, ']');
-    data_source_files(data, finder, &page->files, &lines);
+    data_source_files(data, report, &page->files, &lines);
 }
 
 bool html_write(const Report *report, Output *out, UNUSED Error *error)
@@ -217,7 +217,7 @@ bool html_write(const Report *report, Output *out, UNUSED Error *error)
     add_functions(&page);
     add_edges(&page);
     add_frames(&page, &flame);
-    add_source(&page, &report->sources);
+    add_source(&page, report);
     data_processes(&page.data, report->graph, &page.rows);
     data_diagnostics(&page.data, report->diagnostics);
     put_char(&page.data, '}');

@@ -5,35 +5,16 @@
 #include "base/text.h"
 #include "names/short_names.h"
 #include "report/html/data.h"
+#include "report/source/text.h"
 
-/* Sizes are in bytes. Of a larger file or a system header, only the context of known lines goes
- * in. docs/html.md quotes these. */
-enum {
-    SOURCE_BUDGET = 4 << 20,
-    LARGEST_WHOLE_FILE = 128 << 10,
-    LONGEST_LINE = 400,
-    CONTEXT_LINES = 20,
-    TAB_WIDTH = 8,
-};
+/* Sizes are in bytes. docs/html.md quotes these. */
+enum { SOURCE_BUDGET = 4 << 20, LONGEST_LINE = 400, TAB_WIDTH = 8 };
 
 typedef struct {
     IndexArray marked; /* The numbers of the lines that the page has figures for. */
     double ticks;
     Output text; /* The file's "state" and "excerpts". */
 } SourceFile;
-
-/* Takes the next line from `rest`. Compilers end a line at LF, CRLF or CR. */
-static Bytes take_line(Bytes *rest)
-{
-    size_t size = 0;
-    while (size < rest->size && rest->data[size] != '\n' && rest->data[size] != '\r')
-        size++;
-    Bytes line = {rest->data, size};
-    size += size + 1 < rest->size && memcmp(rest->data + size, "\r\n", 2) == 0;
-    size += size < rest->size;
-    *rest = (Bytes){rest->data + size, rest->size - size};
-    return line;
-}
 
 static bool continues_character(uint8_t byte)
 {
@@ -61,38 +42,24 @@ static void data_line(Output *data, Bytes line)
     data_text(data, NULL, output_text(&text));
 }
 
-/* Whether a marked line is near. `next` keeps the place between calls with rising numbers. */
-static bool is_context(const IndexArray *marked, size_t *next, uint64_t number)
+/* Only the functions around the marked lines go in: what lies between functions may be secret. */
+static void data_excerpts(Output *data, const SourceText *text, const IndexArray *marked)
 {
-    while (*next < marked->count && (uint64_t)marked->items[*next] + CONTEXT_LINES < number)
-        ++*next;
-    return *next < marked->count && marked->items[*next] <= number + CONTEXT_LINES;
-}
-
-static void data_excerpts(Output *data, Bytes rest, const IndexArray *marked, bool is_whole)
-{
-    if (bytes_start_with(rest, "\xef\xbb\xbf", 3))
-        rest = (Bytes){rest.data + 3, rest.size - 3};
     data_open(data, "excerpts", '[');
-    uint64_t number = 0;
-    bool is_open = false;
-    for (size_t next = 0; rest.size;) {
-        Bytes line = take_line(&rest);
-        number++;
-        bool is_kept = is_whole || is_context(marked, &next, number);
-        if (is_kept && !is_open) {
-            data_open(data, NULL, '{');
-            data_number(data, "first", (double)number);
-            data_open(data, "lines", '[');
-        }
-        if (is_kept)
-            data_line(data, line);
-        else if (is_open)
-            put_text(data, "]}");
-        is_open = is_kept;
+    uint32_t next = 1;
+    FOR_EACH (line, marked) {
+        Definition function;
+        if (!source_text_function(text, *line, &function) || function.last < next)
+            continue;
+        next = LARGER(next, function.first);
+        data_open(data, NULL, '{');
+        data_number(data, "first", next);
+        data_open(data, "lines", '[');
+        for (; next <= function.last; next++)
+            data_line(data, text->lines.items[next - 1]);
+        put_text(data, "]}");
     }
-    put_text(data, is_open ? "]}]" : "]");
-    data_number(data, "lineCount", (double)number);
+    put_char(data, ']');
 }
 
 static int compare_numbers(uint32_t a, uint32_t b, UNUSED const void *context)
@@ -101,18 +68,18 @@ static int compare_numbers(uint32_t a, uint32_t b, UNUSED const void *context)
 }
 
 /* Returns how much of the budget it used. */
-static size_t describe_file(SourceFile *source, const SourceFinder *finder, const char *path,
+static size_t describe_file(SourceFile *source, const Sources *sources, const char *path,
                             size_t budget)
 {
-    CLEANUP(file_close) File file = {0};
-    const char *state = "omitted";
-    if (source->marked.count)
-        state = finder->open(finder->context, path, &file) ? "embedded" : "missing";
-    if (text_equal(state, "embedded")) {
+    static const char *const states[] = {
+        [SOURCE_FOUND] = "embedded", [SOURCE_MISSING] = "missing", [SOURCE_CHANGED] = "changed", [SOURCE_UNPROVEN] = "unproven"};
+    CLEANUP(source_text_close) SourceText text = {0};
+    const char *state = sources->report ? "omitted" : "withheld";
+    if (source->marked.count && sources->report)
+        state = states[source_text_find(&text, sources, path)];
+    if (text.lines.count) {
         sort_indexes(source->marked.items, source->marked.count, compare_numbers, NULL);
-        bool is_whole = file.bytes.size <= LARGEST_WHOLE_FILE && file.bytes.size <= budget / 4 &&
-                        !is_system_source(path);
-        data_excerpts(&source->text, file.bytes, &source->marked, is_whole);
+        data_excerpts(&source->text, &text, &source->marked);
     }
     if (source->text.length > budget) {
         source->text.length = 0;
@@ -129,7 +96,7 @@ static int compare_heat(uint32_t a, uint32_t b, const void *context)
     return COMPARE(sources[b].ticks, sources[a].ticks);
 }
 
-void data_source_files(Output *data, const SourceFinder *finder, const StringSet *files,
+void data_source_files(Output *data, const Report *report, const StringSet *files,
                        const LineTimes *lines)
 {
     const char *const *paths = files->strings.items;
@@ -139,9 +106,12 @@ void data_source_files(Output *data, const SourceFinder *finder, const StringSet
         ARRAY_PUSH(&sources[line->file].marked, line->line);
         sources[line->file].ticks += line->own + line->inlined + line->callees;
     }
+    CLEANUP(sources_close) Sources checked = {0};
+    if (!report->options->omits_source)
+        sources_open(&checked, report);
     AUTO_FREE uint32_t *order = sorted_order(count, compare_heat, sources);
     for (size_t i = 0; i < count; i++)
-        budget -= describe_file(&sources[order[i]], finder, paths[order[i]], budget);
+        budget -= describe_file(&sources[order[i]], &checked, paths[order[i]], budget);
 
     AUTO_FREE const char **names = shorten_paths(paths, count);
     data_open(data, "files", '[');

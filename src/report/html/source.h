@@ -4,5 +4,5 @@
 #include "report/html/lines.h"
 
 /* Writes the "files" array, with one item for each of `files`. */
-void data_source_files(Output *data, const SourceFinder *finder, const StringSet *files,
+void data_source_files(Output *data, const Report *report, const StringSet *files,
                        const LineTimes *lines);

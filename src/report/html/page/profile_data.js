@@ -75,10 +75,9 @@ import { percentText, timeFormat } from "./numbers.js";
  * @typedef {object} SourceFile
  * @property {string} path
  * @property {string} name
- * @property {"embedded" | "missing" | "omitted"} state
+ * @property {"embedded" | "missing" | "changed" | "unproven" | "omitted" | "withheld"} state
  * @property {true} [isSystem]
  * @property {{first: number, lines: string[]}[]} [excerpts]
- * @property {number} [lineCount]
  */
 
 /**

@@ -38,20 +38,16 @@ function sourceRows(file, lines) {
   return [...rows.values()].sort((a, b) => a.number - b.number);
 }
 
-/**
- * @param {SourceFile} file
- * @param {Line[]} lines
- */
-function sourceProblem(file, lines) {
-  if (file.state === "missing") {
-    return `The source file ${file.path} was not found. If it has moved, make the report with --source-map=OLD=NEW.`;
-  }
-  if (file.state === "omitted") {
-    return `The text of ${file.path} was left out to keep this page small. --focus=REGEX makes room for it.`;
-  }
-  return lines.some(({ line }) => line > (file.lineCount ?? 0))
-    ? `${file.path} has fewer lines than the program refers to, so it has changed since the build.`
-    : "";
+/** @param {SourceFile} file */
+function sourceProblem({ path, state }) {
+  return {
+    embedded: "",
+    missing: `The source file ${path} was not found. If it has moved, make the report with --source-map=OLD=NEW.`,
+    changed: `${path} is not the file that was compiled, so its text is not shown.`,
+    unproven: `Nothing shows that ${path} is the file that was compiled, so its text is not shown.`,
+    omitted: `The text of ${path} was left out to keep this page small. --focus=REGEX makes room for it.`,
+    withheld: "This page was made with --no-source, so it holds no source text.",
+  }[state];
 }
 
 class SourceView {
@@ -154,6 +150,7 @@ class SourceView {
     const index = fn ? this.profile.data.functions.indexOf(fn) : -1;
     const all = this.profile.data.lines.filter((line) => line.fn === index);
     byId("source-bar").hidden = this.grid.box.hidden = !all.length;
+    byId("source-scope").hidden = !this.profile.data.files.some((file) => file.excerpts?.length);
     if (!fn || !all.length) return tellProblem(whyNoLines(fn));
 
     const files = this.#filesOf(fn, all);
@@ -170,7 +167,7 @@ class SourceView {
     const unplaced = fn.self - all.reduce((sum, { own }) => sum + own, 0);
     const isPartial = unplaced > fn.self / 100;
     const partial = `${this.profile.timeText(unplaced)} of this function's self time has no known line.`;
-    tellProblem(`${sourceProblem(shown.file, lines)} ${isPartial ? partial : ""}`.trim());
+    tellProblem(`${sourceProblem(shown.file)} ${isPartial ? partial : ""}`.trim());
     this.#showFile(shown.file, lines);
   }
 }
