@@ -86,15 +86,46 @@ static void add_entry(Image *image, const Entry *entry, SymbolArray *symbols)
                                  .is_thumb = is_thumb});
 }
 
-/* nm hides the Thumb bit, but the image's own symbols have it. */
-static void keep_thumb_marks(const Image *image, SymbolArray *symbols)
+/* What the image's own symbols say of an address. */
+enum { OWN_START, OWN_THUMB_START, OWN_SIZE };
+
+static PairMap index_own_symbols(const Image *image)
 {
-    CLEANUP(pair_map_free) PairMap thumb = {0};
-    FOR_EACH (symbol, &image->symbols)
+    PairMap own = {0};
+    FOR_EACH (symbol, &image->symbols) {
+        *pair_map_slot(&own, symbol->address, OWN_START) = 0;
+        *pair_map_slot(&own, symbol->size, OWN_SIZE) = 0;
         if (symbol->is_thumb)
-            *pair_map_slot(&thumb, symbol->address, 0) = 0;
-    FOR_EACH (symbol, symbols)
-        symbol->is_thumb |= pair_map_get(&thumb, symbol->address, 0) != NO_INDEX;
+            *pair_map_slot(&own, symbol->address, OWN_THUMB_START) = 0;
+    }
+    return own;
+}
+
+/* A function that the list leaves out, such as a static one, must not become part of the one
+ * before it. So where the list is of this image, its other functions stay, without their names. */
+static bool reconcile(const Image *image, SymbolArray *symbols, Error *error)
+{
+    CLEANUP(pair_map_free) PairMap own = index_own_symbols(image);
+    size_t starts = 0, sizes = 0;
+    FOR_EACH (symbol, symbols) {
+        bool is_start = pair_map_get(&own, symbol->address, OWN_START) != NO_INDEX;
+        starts += is_start;
+        sizes += !is_start && pair_map_get(&own, symbol->address, OWN_SIZE) != NO_INDEX;
+        /* nm hides the Thumb bit. */
+        symbol->is_thumb |= pair_map_get(&own, symbol->address, OWN_THUMB_START) != NO_INDEX;
+    }
+    if (2 * sizes > symbols->count)
+        return FAIL(error, "the list has the functions' sizes in place of their addresses; give "
+                           "nm -S as well as --size-sort, or neither");
+    if (2 * starts <= symbols->count)
+        return true;
+    FOR_EACH (symbol, &image->symbols) {
+        Symbol bound = *symbol;
+        bound.name = symbol->is_stub ? symbol->name : NULL;
+        if (symbol->is_function || symbol->is_stub || !symbol->name)
+            ARRAY_PUSH(symbols, bound);
+    }
+    return true;
 }
 
 static bool read_lines(char *text, Image *image, SymbolArray *symbols, Error *error)
@@ -133,11 +164,10 @@ bool symbol_list_read(Bytes text, Image *image, Error *error)
     AUTO_ARRAY SymbolArray symbols = {0};
     uint64_t own_text_end = image->text_end;
     image->text_end = 0;
-    if (!read_lines(copy, image, &symbols, error) || !check_symbols(&symbols, error))
+    if (!read_lines(copy, image, &symbols, error) || !check_symbols(&symbols, error) || !reconcile(image, &symbols, error))
         return false;
     image->lists_text_end = image->text_end != 0;
     image->text_end = image->lists_text_end ? image->text_end : own_text_end;
-    keep_thumb_marks(image, &symbols);
     SymbolArray replaced = image->symbols;
     image->symbols = symbols;
     symbols = replaced;

@@ -96,10 +96,21 @@ static bool find_bsd44_layout(Bytes bytes, Cursor *cursor)
     return false;
 }
 
+/* The PSP's SDK has a 32-bit bin for each instruction. Halves of them would be bins of two bytes,
+ * which no writer for MIPS has. */
+static bool is_from_psp(const BsdHeader *header, const Target *hint)
+{
+    enum { HEADER_SIZE = 32 };
+    return hint->machine == MACHINE_MIPS && hint->system == SYSTEM_UNKNOWN && header->size % 4 == 0 &&
+           header->size - HEADER_SIZE - (header->high - header->low) <= 4;
+}
+
 /* FreeBSD's counter type: the width in bits, negative if signed. NetBSD and MinGW leave junk in
  * the same place. */
 static int counter_type(const BsdHeader *header, const Target *hint)
 {
+    if (is_from_psp(header, hint))
+        return 32;
     uint32_t type = header->spare[0], bits = SMALLER(type, 0 - type);
     bool may_be_junk = hint->system == SYSTEM_NETBSD || hint->system == SYSTEM_WINDOWS ||
                        header->spare[1] || header->spare[2];

@@ -132,7 +132,7 @@ static bool gperftools_read(Bytes bytes, const Target *hint, Recording *recordin
     recording->has_stacks = true;
     if (!read_stacks(&cursor, recording, error) || !read_mappings(&cursor, recording, error))
         return false;
-    recording->unmapped_cause = "in a library that was closed before the end, or in generated code";
+    recording->unmapped_cause = "they are in generated code, or in a library that was closed with dlclose, which 'anyprof record' follows";
     if (gperftools_is_from_darwin(recording))
         gperftools_mend_darwin(recording);
     else

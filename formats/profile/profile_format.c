@@ -44,6 +44,22 @@ static bool was_converted_as_text(Bytes bytes)
     return has_line_feed;
 }
 
+/* Writers that do not let a 16-bit bin wrap stop at its top. A sum goes on in another histogram. */
+static void mark_full_bins(Recording *recording)
+{
+    CLEANUP(pair_map_free) PairMap ranges = {0};
+    FOR_EACH (histogram, &recording->histograms) {
+        if ((*pair_map_slot(&ranges, histogram->low, histogram->high))++ != NO_INDEX)
+            return;
+        FOR_EACH (bin, &histogram->bins)
+            if (bin->count > UINT16_MAX)
+                return;
+    }
+    FOR_EACH (histogram, &recording->histograms)
+        FOR_EACH (bin, &histogram->bins)
+            bin->is_lower_bound = bin->count == UINT16_MAX;
+}
+
 bool recording_read(const ProfileFormat *format, Bytes bytes, const Target *hint,
                     Recording *recording, Error *error)
 {
@@ -62,5 +78,6 @@ bool recording_read(const ProfileFormat *format, Bytes bytes, const Target *hint
         was_converted_as_text(bytes))
         is_read = FAIL(error, "damaged by being copied as text; copy it again in binary mode, "
                               "or mark it \"binary\" in .gitattributes");
+    mark_full_bins(recording);
     return is_read || FAIL_WITHIN(error, "%s", format->description);
 }

@@ -143,7 +143,7 @@ static bool read_frame(Reader *reader, Cursor *cursor, RecordHead head, Error *e
     TreeFrame frame = {(uint32_t)recording->frames.count, caller.depth + 1};
     if (frame.depth > RECORDER_MAX_DEPTH || frame.index == NO_INDEX)
         return FAIL_DAMAGED(error, start, "it has more frames than a recording can");
-    ARRAY_PUSH(&recording->frames, (Frame){address, head.module, caller.index});
+    ARRAY_PUSH(&recording->frames, (Frame){address, head.module, caller.index, false});
     if (head.kind == RECORD_FRAME) {
         ARRAY_PUSH(&reader->tree, frame);
         return true;

@@ -50,3 +50,12 @@ bool call_reaches_mcount(const Image *image, CallInstruction call, bool must_be_
     const char *name = call_target_name(image, call);
     return name ? name_leads_to_mcount(name) : !must_be_named;
 }
+
+bool code_starts_with_mcount(const Image *image, Extent code)
+{
+    enum { LONGEST_PROLOGUE = 128 };
+    for (uint64_t at = code.low + 1; at <= code.high && at - code.low <= LONGEST_PROLOGUE; at++)
+        if (call_reaches_mcount(image, call_before(image, at), true))
+            return true;
+    return false;
+}

@@ -28,3 +28,6 @@ const char *call_target_name(const Image *image, CallInstruction call);
 
 /* Whether the call goes to mcount. Unless `must_be_named`, an unknown target passes too. */
 bool call_reaches_mcount(const Image *image, CallInstruction call, bool must_be_named);
+
+/* Whether the function was compiled with -pg. */
+bool code_starts_with_mcount(const Image *image, Extent code);

@@ -59,8 +59,9 @@ ROW(COUNT_WRAP, "count-wrap", WARNING, GAP_CALLS,
     "A call count wraps after 4,294,967,295, and one came near, so counts are lower bounds.")
 ROW(ARCS_LOST, "arcs-lost", WARNING, GAP_CALLS,
     "The dynamic linker had no room for some calls.")
-ROW(FORKED_CHILD, "forked-child", WARNING, GAP_TIME,
-    "A forked child's gmon.out repeats its parent's work and has no time of its own.")
+ROW(FORKED_CHILD, "forked-child", WARNING, GAP_TIME | GAP_CALLS,
+    "A forked child's gmon.out has no time of its own. What it repeats of its parent's work is "
+    "counted once, so figures are lower bounds.")
 ROW(COARSE_BINS, "coarse-bins", WARNING, GAP_NONE,
     "Bins are wider than the functions.")
 ROW(AMBIGUOUS_CALLER, "ambiguous-caller", NOTE, GAP_NONE,

@@ -3,6 +3,7 @@
 
 #include "analysis/checks/checkup.h"
 #include "analysis/checks/emptiness.h"
+#include "analysis/checks/forks.h"
 #include "analysis/checks/merging.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -19,6 +20,7 @@ typedef struct {
     Target hint;
     ProfileFolder *folder; /* NULL for files that the user named one by one. */
     CpuTime folder_time;
+    Parent parent;
     size_t raw_count, saved_count, fitted_count;
     Error *error;
 } Loader;
@@ -125,6 +127,9 @@ static bool add_fitted(Loader *loader, const Operand *operand, Recording *record
     diagnostics_append(loader->diagnostics, &recording->diagnostics, operand->path);
     if (fit->image)
         fit_normalise(fit, recording);
+    if (fit->image)
+        remove_inherited_counts(&loader->parent, recording, fit->image, operand->path,
+                                loader->diagnostics);
     loader->raw_count++;
     add_cpu_time(&loader->folder_time, recording->cpu);
     if (inputs->observer.see && !inputs->observer.see(inputs->observer.context, operand->path,
@@ -279,6 +284,7 @@ static void check_executable_was_used(const Loader *loader)
 static void loader_free(Loader *loader)
 {
     attribution_free(&loader->attribution);
+    parent_free(&loader->parent);
 }
 
 bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile *profile,

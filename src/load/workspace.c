@@ -198,29 +198,38 @@ static StringArray places_to_look(const Workspace *workspace, const Mapping *map
         ARRAY_PUSH(&places, path_join(arena, path_folder(arena, program->path), base));
     if (workspace->profile_folder)
         ARRAY_PUSH(&places, path_join(arena, workspace->profile_folder, base));
-    if (mapping->build_id.size)
-        FOR_EACH (library, &paths->libraries)
-            ARRAY_PUSH(&places, *library);
     return places;
 }
 
-static Image *find_module(void *context, const Mapping *mapping, const Target *target,
-                          const Image *program, Error *error)
+static Image *try_place(Workspace *workspace, const char *path, const ModuleQuery *query,
+                        bool needs_proof, Error *error)
+{
+    Image *image =
+        open_slice(workspace, path, query->mapping, query->target, query->program, error);
+    return image && query->is_sought(query->context, image, needs_proof, error) ? image : NULL;
+}
+
+static Image *find_module(void *context, const ModuleQuery *query, Error *error)
 {
     Workspace *workspace = context;
     CLEANUP(arena_free) Arena scratch = {0};
-    AUTO_ARRAY StringArray places = places_to_look(workspace, mapping, program, &scratch);
+    AUTO_ARRAY StringArray places =
+        places_to_look(workspace, query->mapping, query->program, &scratch);
     bool has_reason = false;
+    Error unheard;
     error_set(error, "it was not found");
     FOR_EACH (place, &places) {
         if (!path_is_file(*place))
             continue;
-        Error later;
-        Image *image =
-            open_slice(workspace, *place, mapping, target, program, has_reason ? &later : error);
+        Image *image = try_place(workspace, *place, query, false, has_reason ? &unheard : error);
         if (image)
             return image;
         has_reason = true;
+    }
+    FOR_EACH (library, &workspace->paths->libraries) {
+        Image *image = try_place(workspace, *library, query, true, &unheard);
+        if (image)
+            return image;
     }
     return NULL;
 }

@@ -109,3 +109,36 @@ void image_file_free(ImageFile *file)
     file->lost_slice = NULL;
     file_close(&file->file);
 }
+
+bool image_imports(const Image *image, const char *name)
+{
+    FOR_EACH (import, &image->imports)
+        if (text_equal(import->name, name))
+            return true;
+    return false;
+}
+
+/* Not CreateThread, which the Windows run-time uses to take its samples. */
+static bool starts_threads(const char *name)
+{
+    static const char *const starters[] = {"pthread_create", "thrd_create",
+                                           "GOMP_parallel",  "__kmpc_fork_call",
+                                           "_beginthread",   "_ZNSt6thread15_M_start_thread"};
+    for (size_t i = 0; i < LENGTH_OF(starters); i++)
+        if (*name == *starters[i] && text_starts_with(name, starters[i]))
+            return true;
+    return false;
+}
+
+bool image_starts_threads(const Image *image)
+{
+    FOR_EACH (import, &image->imports)
+        if (starts_threads(import->name))
+            return true;
+    /* A static program has the function itself. */
+    if (!image_uses_libraries(image))
+        FOR_EACH (symbol, &image->symbols)
+            if (symbol->name && starts_threads(symbol->name))
+                return true;
+    return false;
+}

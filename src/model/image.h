@@ -121,6 +121,8 @@ typedef struct {
 void image_notice_symbol(Image *image, const char *name, uint64_t address);
 
 bool image_uses_libraries(const Image *image);
+bool image_imports(const Image *image, const char *name);
+bool image_starts_threads(const Image *image);
 /* Whether the symbols show that -pg was not given to the linker. */
 bool image_lacks_profiling_start(const Image *image);
 

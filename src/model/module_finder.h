@@ -5,9 +5,17 @@
 #include "model/recording.h"
 
 typedef struct {
+    const Mapping *mapping;
+    const Target *target;
+    const Image *program; /* NULL if none is known yet. */
+    /* Whether a file is the one that ran. One of another name `needs_proof`, and no reason. */
+    bool (*is_sought)(void *context, const Image *image, bool needs_proof, Error *error);
+    void *context;
+} ModuleQuery;
+
+typedef struct {
     /* Returns the image with its extents found, the same one each time; or NULL, with the reason
-     * and no advice. `program` is the executable, or NULL if none is known yet. */
-    Image *(*find)(void *context, const Mapping *mapping, const Target *target,
-                   const Image *program, Error *error);
+     * and no advice. */
+    Image *(*find)(void *context, const ModuleQuery *query, Error *error);
     void *context;
 } ModuleFinder;

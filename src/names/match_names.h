@@ -10,8 +10,6 @@ typedef struct {
 
 /* `name` is demangled. Here and below, the result is in the arena or is the argument itself. */
 Origin name_origin(Arena *arena, const char *name);
-/* Whether it is a kind of clone that GNU gprof counts as part of the function before it. */
-bool name_is_hidden_by_gnu(const char *name);
 /* Puts N for the serial numbers of lambdas, unnamed types, blocks and outlined regions, which
  * change when another is added before them, and for the address of unknown code. */
 const char *name_without_serials(Arena *arena, const char *name);

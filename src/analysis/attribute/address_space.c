@@ -33,32 +33,40 @@ static Binding *bind_image(Attribution *attribution, Image *image, bool is_progr
                          .counts_calls = is_program && image->calls_mcount});
 }
 
+typedef struct {
+    const Recording *recording;
+    const Mapping *mapping;
+} Sought;
+
+static bool is_sought(void *context, const Image *image, bool needs_proof, Error *error)
+{
+    const Sought *sought = context;
+    FitSigns evidence = weigh_mapped_image(sought->recording, sought->mapping->path, image);
+    if (!evidence.is_mismatch)
+        return !needs_proof || mapped_fit_is_proof(sought->recording, &evidence, image);
+    CLEANUP(output_free) Output why = {0};
+    put_evidence(&evidence, &why);
+    return FAIL(error, "%s is another build: %s", image->path, output_text(&why));
+}
+
 static Image *find_image(AddressSpace *space, const Mapping *mapping, Error *error)
 {
     const Fit *fit = space->fit;
     if (fit->mapped_path && text_equal(mapping->path, fit->mapped_path))
         return fit->image;
     const ModuleFinder *finder = &space->attribution->finder;
-    Image *image =
-        finder->find(finder->context, mapping, &space->recording->target, fit->image, error);
-    if (!image)
-        return NULL;
-    FitSigns evidence = weigh_mapped_image(space->recording, mapping->path, image);
-    if (!evidence.is_mismatch)
-        return image;
-    CLEANUP(output_free) Output why = {0};
-    put_evidence(&evidence, &why);
-    error_set(error, "%s is another build: %s", image->path, output_text(&why));
-    return NULL;
+    ModuleQuery query = {mapping, &space->recording->target, fit->image, is_sought,
+                         &(Sought){space->recording, mapping}};
+    return finder->find(finder->context, &query, error);
 }
 
 static Binding *bind_missing(AddressSpace *space, const Mapping *mapping, const Error *error)
 {
     Diagnostics *diagnostics = space->attribution->diagnostics;
     /* The kernel's own mappings, such as [vdso], are in no file. */
-    bool is_expected = *mapping->path == '[' || mapping->is_profiler;
+    bool is_expected = *mapping->path == '[' || mapping->is_profiler || mapping->may_lack_file;
     if (!is_expected && mapping->is_program)
-        diagnose(diagnostics, DIAG_EXECUTABLE_MISMATCH,
+        diagnose(diagnostics, DIAG_MISSING_MODULE,
                  "the program %s is shown as one row (%s); name the build that ran", mapping->path,
                  error->message);
     else if (!is_expected)

@@ -8,11 +8,14 @@
 /* What attribution noticed in one recording, for the checkup. */
 typedef struct {
     uint64_t ticks;
-    uint64_t shared_ticks;  /* In bins that hold more than one function. */
-    uint64_t unknown_ticks; /* In the executable's code that has no symbol. */
+    uint64_t shared_ticks;   /* In bins that hold more than one function. */
+    uint64_t unknown_ticks;  /* In the executable's code that has no symbol. */
+    uint64_t unmapped_ticks; /* In no mapping, or in one with no file. */
     uint64_t unknown_calls, library_calls, ambiguous_calls;
     bool has_unsampled_code; /* Some that ran is in no histogram. */
+    bool has_full_bin;
     double bin_width;
+    const Image *program; /* The one whose code has no symbol. */
 } Findings;
 
 /* Fill in the first four; the rest starts zeroed. */

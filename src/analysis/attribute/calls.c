@@ -24,7 +24,7 @@ static Callee locate_callee(Job *job, uint64_t address, uint32_t mapping)
         job->findings.has_unsampled_code = true;
     job->profile->modules.items[callee.binding->module].counts_calls = true;
     return (Callee){binding_function(callee.binding, region),
-                    is_unknown_in_program(job, callee.binding, region)};
+                    notice_unknown_code(job, callee.binding, region)};
 }
 
 static void note_called(IndexArray *called, uint32_t function)

@@ -33,13 +33,18 @@ static inline Figure *figure_of(Job *job, uint32_t function)
     return &attribution->figures.items[function];
 }
 
-static inline bool is_unknown_in_program(const Job *job, const Binding *binding, Extent region)
+/* Whether this is the program's code with no symbol. The findings then remember the program. */
+static inline bool notice_unknown_code(Job *job, const Binding *binding, Extent region)
 {
-    return binding->image && job->profile->modules.items[binding->module].is_program &&
-           (region.symbol == NO_INDEX || !binding->image->symbols.items[region.symbol].name);
+    bool is_unknown =
+        binding->image && job->profile->modules.items[binding->module].is_program &&
+        (region.symbol == NO_INDEX || !binding->image->symbols.items[region.symbol].name);
+    if (is_unknown)
+        job->findings.program = binding->image;
+    return is_unknown;
 }
 
-/* attribute_samples.c */
+/* samples.c */
 
 bool attribute_histogram(Job *job, const Histogram *histogram, Error *error);
 void attribute_trace(Job *job, const Trace *trace);
@@ -47,6 +52,6 @@ void attribute_trace(Job *job, const Trace *trace);
 uint32_t locate_address(Job *job, uint64_t address, uint32_t mapping, uint64_t *unknown,
                         uint64_t count);
 
-/* attribute_calls.c */
+/* calls.c */
 
 void attribute_arcs(Job *job);

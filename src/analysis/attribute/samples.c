@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "arch/calls.h"
 #include "base/numbers.h"
 #include "base/text.h"
 
@@ -54,8 +55,9 @@ static uint64_t cut_bin(Job *job, const Binding *binding, uint64_t low, uint64_t
 
 /* Shares are those of one tick, times the count. That keeps sums exact in any grouping, and a
  * function's share the same whether or not it is cut further into lines. */
-static void add_bin(Job *job, uint64_t start, uint64_t width, uint64_t count, uint64_t tick)
+static void add_bin(Job *job, uint64_t start, uint64_t width, const Bin *bin, uint64_t tick)
 {
+    uint64_t count = bin->count;
     Place place = address_space_find(&job->space, start, ANY_MAPPING);
     uint64_t size =
         cut_bin(job, place.binding, place.address, saturating_add(place.address, width));
@@ -70,7 +72,10 @@ static void add_bin(Job *job, uint64_t start, uint64_t width, uint64_t count, ui
             given += share;
             job->shares += covered < size;
             add_ticks(job, location, NO_INDEX, ticks);
-            if (is_unknown_in_program(job, place.binding, piece->region))
+            if (bin->is_lower_bound)
+                job->profile->functions.items[job->profile->locations.items[location].function]
+                    .has_lost_time = true;
+            if (notice_unknown_code(job, place.binding, piece->region))
                 job->findings.unknown_ticks += ticks;
         }
     }
@@ -86,7 +91,8 @@ bool attribute_histogram(Job *job, const Histogram *histogram, Error *error)
     FOR_EACH (bin, &histogram->bins) {
         uint64_t start = histogram_bin_start(histogram, bin->index);
         uint64_t end = histogram_bin_start(histogram, (uint64_t)bin->index + 1);
-        add_bin(job, start, end - start, bin->count, tick);
+        add_bin(job, start, end - start, bin, tick);
+        job->findings.has_full_bin |= bin->is_lower_bound;
         if (job->shares > MOST_SHARES)
             return FAIL(error,
                         "its bins are so wide that they fall into over %d parts, which is the "
@@ -105,7 +111,7 @@ uint32_t locate_address(Job *job, uint64_t address, uint32_t mapping, uint64_t *
 {
     Place place = address_space_find(&job->space, address, mapping);
     Extent region = binding_region(place.binding, place.address);
-    if (unknown && is_unknown_in_program(job, place.binding, region))
+    if (unknown && notice_unknown_code(job, place.binding, region))
         *unknown += count;
     return binding_location(place.binding, region, place.address, NULL);
 }
@@ -126,11 +132,32 @@ static uint32_t find_stack(Job *job, uint32_t frame)
     return stack;
 }
 
+static bool calls_function_at(Job *job, const Frame *caller, Place callee)
+{
+    Place site = address_space_find(&job->space, caller->address, caller->mapping);
+    if (site.binding != callee.binding || !site.binding->image)
+        return false;
+    CallInstruction call = call_before(site.binding->image, site.address);
+    return call.kind == CALL_DIRECT &&
+           call.target == binding_region(callee.binding, callee.address).low;
+}
+
+static uint32_t true_caller(Job *job, const Frame *frame, Place place)
+{
+    const Frame *caller =
+        frame->caller == NO_INDEX ? NULL : &job->recording->frames.items[frame->caller];
+    return caller && caller->is_doubtful && !calls_function_at(job, caller, place) ? caller->caller
+                                                                                   : frame->caller;
+}
+
 void attribute_trace(Job *job, const Trace *trace)
 {
     const Frame *frame = &job->recording->frames.items[trace->leaf];
-    uint32_t stack = find_stack(job, frame->caller);
+    Place place = address_space_find(&job->space, frame->address, frame->mapping);
+    uint32_t stack = find_stack(job, true_caller(job, frame, place));
     uint64_t ticks = saturating_multiply(trace->ticks, TICK);
+    if (place.binding == job->space.unknown)
+        job->findings.unmapped_ticks += ticks;
     uint32_t leaf =
         locate_address(job, frame->address, frame->mapping, &job->findings.unknown_ticks, ticks);
     add_ticks(job, leaf, stack, ticks);

@@ -5,35 +5,7 @@
 #include "arch/calls.h"
 #include "base/text.h"
 
-enum { USUAL_BIN_WIDTH = 4, LONGEST_PROLOGUE = 128 };
-
-/* Not CreateThread, which the Windows run-time uses to take its samples. */
-static bool starts_threads(const char *name)
-{
-    static const char *const starters[] = {
-        "pthread_create", "thrd_create",
-        "GOMP_parallel",  "__kmpc_fork_call",
-
-        "_beginthread",   "_ZNSt6thread15_M_start_thread",
-    };
-    for (size_t i = 0; i < LENGTH_OF(starters); i++)
-        if (*name == *starters[i] && text_starts_with(name, starters[i]))
-            return true;
-    return false;
-}
-
-static bool uses_threads(const Image *image)
-{
-    FOR_EACH (import, &image->imports)
-        if (starts_threads(import->name))
-            return true;
-    /* A static program has the function itself. */
-    if (!image_uses_libraries(image))
-        FOR_EACH (symbol, &image->symbols)
-            if (symbol->name && starts_threads(symbol->name))
-                return true;
-    return false;
-}
+enum { USUAL_BIN_WIDTH = 4 };
 
 /* What the C library's own profiler cannot see. Once is enough for any number of processes. */
 static void check_runtime_limits(const Recording *recording, const Image *program,
@@ -47,7 +19,7 @@ static void check_runtime_limits(const Recording *recording, const Image *progra
         diagnose(diagnostics, DIAG_LIBRARY_TIME,
                  "time in shared libraries, and time spent waiting, is not in the profile; "
                  "'anyprof record' covers the libraries");
-    if (recording->arcs.count && uses_threads(program))
+    if (recording->arcs.count && image_starts_threads(program))
         diagnose(
             diagnostics, DIAG_THREADS,
             "the program can start threads, and the C library loses calls that they make at the "
@@ -55,15 +27,20 @@ static void check_runtime_limits(const Recording *recording, const Image *progra
 }
 
 /* A counter that has wrapped looks like any other, so this can only go by those that come near. */
-static void check_counters(const Recording *recording, Diagnostics *diagnostics)
+static void check_counters(const Recording *recording, const Findings *findings,
+                           Diagnostics *diagnostics)
 {
+    if (findings->has_full_bin)
+        diagnose(diagnostics, DIAG_FULL_BIN,
+                 "a histogram bin is full at 65,535 samples, so the time of the hottest code is a "
+                 "lower bound and all percentages are off; sample more slowly, or for less time");
     FOR_EACH (histogram, &recording->histograms) {
         uint64_t total = 0, largest = 0;
         FOR_EACH (bin, &histogram->bins) {
             total += bin->count;
             largest = bin->count > largest ? bin->count : largest;
         }
-        if (total > UINT16_MAX / 2 && largest <= UINT16_MAX)
+        if (total > UINT16_MAX / 2 && largest < UINT16_MAX)
             diagnose(
                 diagnostics, DIAG_BIN_WRAP,
                 "the run was long, and a histogram bin wraps to 0 after 65,535 samples, so the "
@@ -119,6 +96,19 @@ static void check_attribution(const Findings *findings, const char *name, Diagno
                  "their calls are given to the first");
 }
 
+static void check_unmapped(const Recording *recording, const Findings *findings, const char *name,
+                           Diagnostics *diagnostics)
+{
+    if (findings->unmapped_ticks > findings->ticks / 200)
+        diagnose(diagnostics, DIAG_UNMAPPED_SAMPLES,
+                 "%s: %.0f%% of the samples are in no file that the profile lists, and have no "
+                 "names; probably %s",
+                 name, 100 * (double)findings->unmapped_ticks / (double)findings->ticks,
+                 recording->unmapped_cause
+                     ? recording->unmapped_cause
+                     : "they are in code that was compiled as the program ran");
+}
+
 void check_recording(const Recording *recording, const Image *program, const Findings *findings,
                      const char *name, Diagnostics *diagnostics)
 {
@@ -128,20 +118,13 @@ void check_recording(const Recording *recording, const Image *program, const Fin
             "sampled at the kernel's %.0f Hz and not at %.0f Hz, since it refused a perf event; "
             "times are weighed accordingly",
             recording->rate, recording->requested_rate);
-    check_counters(recording, diagnostics);
+    check_counters(recording, findings, diagnostics);
+    check_unmapped(recording, findings, name, diagnostics);
     check_attribution(findings, name, diagnostics);
-    if (program) {
-        check_symbols(program, findings, diagnostics);
+    if (findings->program)
+        check_symbols(findings->program, findings, diagnostics);
+    if (program)
         check_runtime_limits(recording, program, diagnostics);
-    }
-}
-
-static bool starts_with_mcount(const Image *image, Extent code)
-{
-    for (uint64_t at = code.low + 1; at <= code.high && at - code.low <= LONGEST_PROLOGUE; at++)
-        if (call_reaches_mcount(image, call_before(image, at), true))
-            return true;
-    return false;
 }
 
 /* The C library defines mcount, and does not import it. */
@@ -160,7 +143,8 @@ void check_library_counts(const Binding *binding, Diagnostics *diagnostics)
         !imports_mcount(image))
         return;
     FOR_EACH (extent, &image->extents) {
-        if (!binding->symbols[extent->symbol].is_touched || !starts_with_mcount(image, *extent))
+        if (!binding->symbols[extent->symbol].is_touched ||
+            !code_starts_with_mcount(image, *extent))
             continue;
         diagnose(
             diagnostics, DIAG_UNCOUNTED_CALLS,

@@ -97,7 +97,8 @@ static bool precedes_clone(const Image *image, uint64_t address)
     if (next >= image->extents.count)
         return false;
     const Symbol *symbol = &image->symbols.items[image->extents.items[next].symbol];
-    return symbol->name && symbol->is_local && name_has_clone_suffix(symbol->name, CLONE_HIDDEN_BY_GNU | CLONE_IS_CALLED);
+    return symbol->name && symbol->is_local &&
+           name_has_clone_suffix(symbol->name, CLONE_HIDDEN_BY_GNU | CLONE_IS_CALLED);
 }
 
 static void weigh_callee(const Image *image, uint64_t callee, FitSigns *evidence)
@@ -169,6 +170,16 @@ static void weigh_samples(const Recording *recording, Fit *fit, size_t probe_lim
     }
 }
 
+/* Only a hook that is compiled in can write an arc, and its callee follows a call or is an entry.
+ */
+static bool has_arcs_without_hook(const Image *image, const FitSigns *evidence)
+{
+    uint32_t after_no_call = evidence->misplaced - evidence->after_other_call;
+    return !image->calls_mcount && !image->is_stripped && !image->has_symbol_list &&
+           !image_is_firmware(image) &&
+           after_no_call > evidence->after_other_call + evidence->after_call + evidence->at_entry;
+}
+
 void weigh_fit(const Recording *recording, Fit *fit, size_t probe_limit)
 {
     const Image *image = fit->image;
@@ -182,6 +193,7 @@ void weigh_fit(const Recording *recording, Fit *fit, size_t probe_limit)
     bool knows_callees = (image->calls_mcount && !image->has_symbol_list) ||
                          (recording->arcs_at_entries && !image->is_stripped) ||
                          evidence->bounds == SIGNAL_DISAGREES ||
+                         has_arcs_without_hook(image, evidence) ||
                          evidence->after_call > 2 * evidence->misplaced;
     /* Older Clang may end a function with a jump to mcount, which then sees that function's own
      * return address. */
@@ -190,7 +202,10 @@ void weigh_fit(const Recording *recording, Fit *fit, size_t probe_limit)
                           evidence->after_call > 4 * evidence->misplaced;
     if (!knows_callees || has_tail_calls)
         evidence->misplaced = 0;
+    if (evidence->after_call && !evidence->misplaced && !fit->arcs_are_exchanged &&
+        !image->has_symbol_list)
+        evidence->misdirected = count_misdirected_arcs(recording, fit, probe_limit);
     evidence->is_mismatch =
-        evidence->bounds == SIGNAL_DISAGREES || evidence->misplaced ||
+        evidence->bounds == SIGNAL_DISAGREES || evidence->misplaced || evidence->misdirected ||
         (evidence->bounds == SIGNAL_SILENT && evidence->outside_code > evidence->in_code);
 }

@@ -14,6 +14,8 @@ static inline size_t probe_stride(size_t count, size_t limit)
 /* Sets fit->evidence for the fit's image, offset and order of arc ends. */
 void weigh_fit(const Recording *recording, Fit *fit, size_t probe_limit);
 
+uint32_t count_misdirected_arcs(const Recording *recording, const Fit *fit, size_t probe_limit);
+
 /* Looks for an offset at which a recording fits better than it does at none. */
 void search_load_offset(const Recording *recording, Fit *fit, size_t probe_limit);
 

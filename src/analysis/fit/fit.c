@@ -161,6 +161,11 @@ void put_evidence(const FitSigns *evidence, Output *out)
                    evidence->misplaced + evidence->after_call + evidence->at_entry);
         joint = ", and ";
     }
+    if (evidence->misdirected) {
+        put_format(out, "%s%" PRIu32 " of the calls checked lead%s to another function in its code",
+                   joint, evidence->misdirected, evidence->misdirected == 1 ? "s" : "");
+        joint = ", and ";
+    }
     if (evidence->outside_code)
         put_format(out, "%s%" PRIu32 " of %" PRIu32 " addresses checked lie outside its code",
                    joint, evidence->outside_code, evidence->outside_code + evidence->in_code);
@@ -189,7 +194,7 @@ void fit_diagnose_left_out(const Fit *fit, const char *name, Diagnostics *diagno
 {
     CLEANUP(output_free) Output why = {0};
     put_evidence(&fit->evidence, &why);
-    diagnose(diagnostics, DIAG_EXECUTABLE_MISMATCH, "left out %s, which %s did not write: %s", name,
+    diagnose(diagnostics, DIAG_SKIPPED_FILE, "left out %s, which %s did not write: %s", name,
              fit->image->path, output_text(&why));
 }
 

@@ -17,6 +17,8 @@ typedef struct {
     uint32_t misplaced;  /* Those that are neither. */
     uint32_t after_other_call; /* Those of the misplaced that follow some call. */
     uint32_t before_clone;     /* Those at an entry whose next function GNU gprof does not see. */
+    uint32_t unexplained;      /* Those of the misplaced that no signal frame accounts for. */
+    uint32_t misdirected;      /* Arcs whose call instruction leads to another function. */
     uint32_t in_code, outside_code; /* Samples and call sites. */
     bool is_mismatch;
 } FitSigns;
@@ -65,6 +67,9 @@ const Mapping *mapping_of_image(const Recording *recording, const Image *image);
 uint64_t mapping_offset(const Mapping *mapping, const Image *image);
 /* How well the mappings with this path fit the image. */
 FitSigns weigh_mapped_image(const Recording *recording, const char *path, const Image *image);
+
+/* Whether such signs are enough to take a file that has another name than the mapping. */
+bool mapped_fit_is_proof(const Recording *recording, const FitSigns *evidence, const Image *image);
 
 /* Finds where a -pg library was loaded from the calls into it, and adds a mapping for it. False
  * if no call fits it, or several places fit equally well. */

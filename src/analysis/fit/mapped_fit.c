@@ -4,6 +4,7 @@
 #include "arch/calls.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "model/extents.h"
 
 /* The signs are a sample: these keep its cost from growing as mappings times frames. */
 enum { MOST_FRAMES_PROBED = 4096, MOST_FRAMES_PASSED = 1 << 26, MOST_MAPPINGS_WEIGHED = 4 };
@@ -62,6 +63,30 @@ static void weigh_extent(const Mapping *mapping, const Image *image, FitSigns *e
         evidence->bounds = SIGNAL_DISAGREES;
 }
 
+static bool covers(const Mapping *mapping, uint64_t address)
+{
+    return address >= mapping->start && address < mapping->end;
+}
+
+/* A signal handler returns to the start of a trampoline, and that to any instruction. `inner` is
+ * the frame that returns to `address`, or NULL if it is in another module. */
+static bool may_be_signal_frame(const Image *image, uint64_t address, const uint64_t *inner,
+                                bool inner_is_leaf)
+{
+    const Symbol *symbol = image_symbol_at(image, address);
+    return !inner || !symbol || !symbol->name || address - symbol->address < 2 ||
+           (!inner_is_leaf && call_before(image, *inner).kind == CALL_NONE);
+}
+
+static void weigh_frame(const Image *image, uint64_t address, bool is_return, FitSigns *evidence)
+{
+    bool lands = image_code_section_at(image, address - is_return);
+    *(lands ? &evidence->in_code : &evidence->outside_code) += 1;
+    CallKind kind = is_return && lands ? call_before(image, address).kind : CALL_UNKNOWN;
+    if (kind != CALL_UNKNOWN)
+        *(kind == CALL_NONE ? &evidence->misplaced : &evidence->after_call) += 1;
+}
+
 static void weigh_return_addresses(const Recording *recording, const Mapping *mapping,
                                    const Image *image, FitSigns *evidence)
 {
@@ -70,20 +95,22 @@ static void weigh_return_addresses(const Recording *recording, const Mapping *ma
     const Frame *frames = recording->frames.items;
     size_t left = MOST_FRAMES_PASSED / recording->mappings.count;
     FOR_EACH (trace, &recording->traces) {
-        for (uint32_t at = trace->leaf; at != NO_INDEX; at = frames[at].caller) {
+        for (uint32_t at = trace->leaf, inner = at; at != NO_INDEX;
+             inner = at, at = frames[at].caller) {
             if (!left-- || seen.entries.count == MOST_FRAMES_PROBED)
                 return;
-            uint64_t address = frames[at].address;
-            bool is_return = at != trace->leaf;
-            if (address < mapping->start || address >= mapping->end ||
-                (*pair_map_slot(&seen, address, 0))++ != NO_INDEX)
+            if (frames[at].is_doubtful || !covers(mapping, frames[at].address) ||
+                (*pair_map_slot(&seen, frames[at].address, 0))++ != NO_INDEX)
                 continue;
-            address = link_address(image, address, offset);
-            bool lands = image_code_section_at(image, address - is_return);
-            *(lands ? &evidence->in_code : &evidence->outside_code) += 1;
-            CallKind kind = is_return && lands ? call_before(image, address).kind : CALL_UNKNOWN;
-            if (kind != CALL_UNKNOWN)
-                *(kind == CALL_NONE ? &evidence->misplaced : &evidence->after_call) += 1;
+            uint64_t address = link_address(image, frames[at].address, offset);
+            uint64_t before = link_address(image, frames[inner].address, offset);
+            uint32_t misplaced = evidence->misplaced;
+            weigh_frame(image, address, at != trace->leaf, evidence);
+            evidence->unexplained +=
+                evidence->misplaced > misplaced &&
+                !may_be_signal_frame(image, address,
+                                     covers(mapping, frames[inner].address) ? &before : NULL,
+                                     inner == trace->leaf);
         }
     }
 }
@@ -106,8 +133,18 @@ FitSigns weigh_mapped_image(const Recording *recording, const char *path, const 
             break;
     }
     /* Signal frames and an unwinder's slips put a few stray addresses on any real stack. */
-    evidence.is_mismatch = evidence.bounds == SIGNAL_DISAGREES ||
-                           evidence.misplaced > evidence.after_call ||
-                           evidence.outside_code > evidence.in_code;
+    evidence.is_mismatch =
+        evidence.bounds == SIGNAL_DISAGREES || evidence.misplaced > evidence.after_call ||
+        10 * evidence.unexplained > evidence.after_call || evidence.outside_code > evidence.in_code;
     return evidence;
+}
+
+bool mapped_fit_is_proof(const Recording *recording, const FitSigns *evidence, const Image *image)
+{
+    if (evidence->build_id == SIGNAL_AGREES)
+        return true;
+    FOR_EACH (mapping, &recording->mappings)
+        if (text_equal(path_base(mapping->path), path_base(image->path)))
+            return false;
+    return evidence->in_code && !evidence->outside_code && !evidence->misplaced;
 }
