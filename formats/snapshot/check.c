@@ -1,5 +1,5 @@
 /* snapshot_check: what no single row of a snapshot can show. */
-#include "formats/snapshot/snapshot.h"
+#include "formats/snapshot/reader.h"
 
 #include <math.h>
 
@@ -18,6 +18,7 @@
         }                                                                   \
     } while (0)
 
+static const char samples_key[] = "samples";
 static const char dangling[] = "refers to a row that is not there";
 static const char circular[] = "has a caller that does not come before it";
 
@@ -34,6 +35,43 @@ static bool figures_are_in_range(const Process *process, size_t function_count)
     return true;
 }
 
+static bool clocks_are_in_range(const Process *process, size_t clock_count)
+{
+    FOR_EACH (clock, &process->clocks)
+        if (*clock >= clock_count)
+            return false;
+    return true;
+}
+
+static bool fits_track(const Profile *profile, bool has_pool, uint32_t track, uint32_t clock)
+{
+    return clock < profile->clocks.count && (track == NO_INDEX ? has_pool : track < profile->tracks.count);
+}
+
+static bool has_time_if_due(const Profile *profile, const Sample *sample)
+{
+    uint32_t process = sample->track == NO_INDEX ? NO_INDEX : profile->tracks.items[sample->track].process;
+    return (sample->time != NO_TIME) == (process != NO_INDEX && profile->processes.items[process].time_step);
+}
+
+static bool check_tracks(const Profile *profile, Error *error)
+{
+    bool has_pool = profile_pooled_process(profile);
+    REQUIRE(&profile->processes, "processes", clocks_are_in_range(row, profile->clocks.count), dangling);
+    REQUIRE(&profile->processes, "processes", !row->start_date || row->start_date >= profile->start_date, "starts before the run does");
+    REQUIRE(&profile->processes, "processes", !row->is_pooled || !row->time_step, "has times, though it is pooled");
+    REQUIRE(&profile->tracks, "tracks", row->process < profile->processes.count && !profile->processes.items[row->process].is_pooled, dangling);
+    REQUIRE(&profile->samples, samples_key, fits_track(profile, has_pool, row->track, row->clock), dangling);
+    REQUIRE(&profile->samples, samples_key, has_time_if_due(profile, row), "does not fit its process's time_step");
+    REQUIRE(&profile->call_costs, "call_costs, in all", row->call < profile->calls.count && fits_track(profile, has_pool, row->track, row->clock), dangling);
+    REQUIRE(&profile->track_calls, "track_calls, in all", row->call < profile->calls.count && row->track < profile->tracks.count, dangling);
+    AUTO_FREE uint64_t *tracked = allocate(profile->calls.count, sizeof *tracked);
+    FOR_EACH (counted, &profile->track_calls)
+        tracked[counted->call] = saturating_add(tracked[counted->call], counted->count);
+    REQUIRE(&profile->calls, "call_sites", has_pool ? tracked[position] <= row->count : tracked[position] == row->count, "has a count that is not the sum of its \"track_calls\"");
+    return true;
+}
+
 static bool check_references(const Profile *profile, Error *error)
 {
     size_t functions = profile->functions.count, locations = profile->locations.count;
@@ -45,7 +83,7 @@ static bool check_references(const Profile *profile, Error *error)
             dangling);
     REQUIRE(&profile->stacks, "stacks", row->location < locations, dangling);
     REQUIRE(&profile->stacks, "stacks", is_absent_or_below(row->caller, position), circular);
-    REQUIRE(&profile->samples, "samples",
+    REQUIRE(&profile->samples, samples_key,
             row->location < locations && is_absent_or_below(row->stack, profile->stacks.count),
             dangling);
     REQUIRE(&profile->calls, "call_sites", row->site < locations && row->callee < functions,
@@ -120,57 +158,70 @@ static bool check_order(const Profile *profile, Error *error)
     return true;
 }
 
-static bool figures_fit(const Process *process)
+static bool figures_fit(const Process *process, const StatedProcess *stated)
 {
-    uint64_t ticks = 0;
+    uint64_t weight = 0;
     FOR_EACH (figure, &process->figures)
-        ticks = saturating_add(ticks, figure->ticks);
-    return ticks <= process->ticks;
+        weight = saturating_add(weight, figure->weight);
+    return weight <= stated->weight;
 }
 
-static bool check_times(const Profile *profile, Error *error)
+/* In the metric that the convenient keys are in. */
+static double stated_amount(const Snapshot *snapshot, const Sample *sample)
 {
-    static const char too_fast[] = "does not fit the rate or the flags in \"recording\"";
-    REQUIRE(&profile->samples, "samples", profile->has_time && row->rate <= profile->rate,
-            too_fast);
-    REQUIRE(&profile->processes, "processes", !row->ticks || row->rate <= profile->rate, too_fast);
-    REQUIRE(&profile->processes, "processes", figures_fit(row),
-            "weighs less than its functions do");
-    double in_samples = 0, in_processes = 0;
-    FOR_EACH (sample, &profile->samples)
-        in_samples += ticks_to_time(sample->ticks, sample->rate);
-    FOR_EACH (process, &profile->processes)
-        in_processes += ticks_to_time(process->ticks, process->rate);
+    const Clock *clock = &snapshot->profile->clocks.items[sample->clock];
+    bool counts = snapshot->version == 1 || clock_is_part_of(clock, snapshot->clock.metric);
+    return counts ? clock_amount(clock, sample->weight) : 0;
+}
+
+static bool check_times(const Snapshot *snapshot, Error *error)
+{
+    const Profile *profile = snapshot->profile;
+    const StatedProcess *stated = snapshot->stated_processes.items;
+    REQUIRE(&profile->processes, "processes", figures_fit(row, &stated[position]), "weighs less than its functions do");
+    double in_samples = 0, in_processes = 0, rounding = 0;
+    FOR_EACH (sample, &profile->samples) {
+        in_samples += stated_amount(snapshot, sample);
+        rounding += snapshot->version > 1 && profile->clocks.count > 1 ? clock_amount(&snapshot->clock, 1) : 0;
+    }
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const Process *process = &profile->processes.items[i];
+        if (process->lacks_figures)
+            return true;
+        in_processes += clock_amount(&(Clock){.rate = stated[i].rate, .tick = process->is_pooled ? TICK : snapshot->clock.tick}, stated[i].weight);
+    }
     /* A process that was sampled at several rates has its weight rounded to one of them. */
-    return fabs(in_samples - in_processes) <= 1e-6 * in_samples ||
+    return fabs(in_samples - in_processes) <= 1e-6 * in_samples + rounding ||
            FAIL(error, "its samples add up to %g %s but its processes to %g", in_samples,
-                profile->unit, in_processes);
+                snapshot->clock.unit, in_processes);
 }
 
 /* These keys are derived, so an edit to them would have no effect. A tool may have rounded the
  * times, and symspecs may have taken calls away. */
-static bool check_stated(const Profile *profile, const StatedFigures *stated, Error *error)
+static bool check_stated(const Snapshot *snapshot, Error *error)
 {
+ const Profile *profile = snapshot->profile;
+ const StatedFigures *stated = snapshot->stated.items;
     const double relative_rounding = 0.01, absolute_rounding = 0.005;
     AUTO_FREE StatedFigures *sums = allocate(profile->functions.count, sizeof *sums);
     FOR_EACH (sample, &profile->samples)
         sums[profile->locations.items[sample->location].function].self +=
-            ticks_to_time(sample->ticks, sample->rate);
+            stated_amount(snapshot, sample);
     FOR_EACH (call, &profile->calls)
         sums[call->callee].calls += (double)call->count;
     REQUIRE(&profile->functions, "functions",
             !(fabs(stated[position].self - sums[position].self) >
               relative_rounding * sums[position].self + absolute_rounding),
-            "has a \"self\" that is not the sum of its \"samples\", as if it was edited");
+            "has a \"self\" that is not the sum of its samples, as if it was edited");
     REQUIRE(&profile->functions, "functions",
             !(stated[position].calls > (1 + relative_rounding) * sums[position].calls),
             "has more \"calls\" than its \"call_sites\" do, as if it was edited");
     return true;
 }
 
-bool snapshot_check(const Profile *profile, const StatedFigures *stated, Error *error)
+bool snapshot_check(const Snapshot *snapshot, Error *error)
 {
-    return check_references(profile, error) && check_depths(profile, error) &&
-           check_order(profile, error) && check_times(profile, error) &&
-           check_stated(profile, stated, error);
+    const Profile *profile = snapshot->profile;
+    return check_references(profile, error) && check_tracks(profile, error) && check_depths(profile, error) &&
+           check_order(profile, error) && check_times(snapshot, error) && check_stated(snapshot, error);
 }

@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "model/profile.h"
-#include "model/snapshot_version.h"
+#include "base/json_output.h"
 
 void fields_fail(Fields *fields, const char *key, const char *fault)
 {

@@ -3,40 +3,19 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "base/text_file.h"
-#include "formats/snapshot/json_fields.h"
 #include "formats/snapshot/json_stream.h"
-#include "model/snapshot_version.h"
+#include "formats/snapshot/reader.h"
+#include "formats/snapshot/version.h"
 
-typedef struct Section Section;
-
-/* The sections may come in any order, so rows are kept as they are and checked at the end. */
-typedef struct {
-    Profile profile;
-    Diagnostics diagnostics;
-    uint32_t version;
-    Fields fields;
-    const Section *section; /* The one being read; NULL for one that is ignored. */
-    unsigned sections_seen;
-    ARRAY(StatedFigures) stated; /* By function. */
-} Snapshot;
-
-struct Section {
+typedef struct Member {
     const char *key;
     bool is_array;
     void (*read)(Snapshot *snapshot, Fields *row);
-};
-
-static const char *kept_text(Snapshot *snapshot, const char *key)
-{
-    return profile_text(&snapshot->profile, field_text(&snapshot->fields, key));
-}
-
-static const char *kept_text_or_null(Snapshot *snapshot, const char *key)
-{
-    return profile_text(&snapshot->profile, field_text_or_null(&snapshot->fields, key));
-}
+    uint32_t first_version, last_version; /* That have it; the latter is 0 if it is still there. */
+} Member;
 
 static void read_version(Snapshot *snapshot, Fields *row)
 {
@@ -47,31 +26,49 @@ static void read_version(Snapshot *snapshot, Fields *row)
 
 static void read_unit(Snapshot *snapshot, Fields *row)
 {
-    snapshot->profile.unit = profile_text(&snapshot->profile, value_text(row, NULL, row->object));
+    snapshot->clock.unit = profile_text(snapshot->profile, value_text(row, NULL, row->object));
+}
+
+static void read_metric(Snapshot *snapshot, Fields *row)
+{
+    snapshot->clock.metric = profile_text(snapshot->profile, value_text(row, NULL, row->object));
+}
+
+static void read_selection(Snapshot *snapshot, Fields *row)
+{
+    if (row->object)
+        snapshot->profile->selection = profile_text(snapshot->profile, value_text(row, NULL, row->object));
 }
 
 static void read_recording(Snapshot *snapshot, Fields *row)
 {
-    Profile *profile = &snapshot->profile;
-    profile->unit_letter = field_text(row, "unit_letter")[0];
-    profile->rate = field_real(row, "rate", LOWEST_RATE, HIGHEST_RATE);
+    Profile *profile = snapshot->profile;
+    snapshot->clock.letter = field_text(row, "unit_letter")[0];
+    snapshot->clock.rate = field_real(row, "rate", LOWEST_RATE, HIGHEST_RATE);
+    snapshot->clock.tick = field_index(row, "weight_per_tick");
+    snapshot->has_time = field_flag(row, "has_time");
     profile->bin_width = field_real(row, "bin_width", 0, 0x1p64);
-    profile->has_time = field_flag(row, "has_time");
     profile->has_stacks = field_flag(row, "has_stacks");
     profile->lacks_stacks = field_flag(row, "lacks_stacks");
     profile->counts_calls = field_flag(row, "counts_calls");
-    if (field_count(row, "weight_per_tick") != TICK)
-        fields_fail(row, "weight_per_tick", "is not that of this version");
+    profile->has_call_costs = field_mark(row, "has_call_costs");
+    profile->lacks_call_costs = field_mark(row, "lacks_call_costs");
+    profile->may_hide_clones = field_mark(row, "may_hide_clones");
+    if (field_exists(row, "default_metric"))
+        profile->default_metric = kept_text_or_null(snapshot, "default_metric");
+    if (field_exists(row, "start_date"))
+        profile->start_date = field_count(row, "start_date");
 }
 
 static void read_diagnostic(Snapshot *snapshot, Fields *row)
 {
     const char *code = field_text(row, "code"), *message = field_text(row, "message");
     bool is_note = text_equal(field_text(row, "severity"), severity_name(SEVERITY_NOTE));
+    Diagnostic diagnostic = diagnostic_from_code(code, is_note ? SEVERITY_NOTE : SEVERITY_WARNING, message);
+    if (field_exists(row, "gaps"))
+        diagnostic.gaps = field_index(row, "gaps");
     if (field_flag(row, "is_lasting"))
-        diagnostics_add(
-            &snapshot->diagnostics,
-            diagnostic_from_code(code, is_note ? SEVERITY_NOTE : SEVERITY_WARNING, message));
+        diagnostics_add(&snapshot->diagnostics, diagnostic);
 }
 
 static void read_module(Snapshot *snapshot, Fields *row)
@@ -87,57 +84,27 @@ static void read_module(Snapshot *snapshot, Fields *row)
         .symbol_count = field_index(row, "symbol_count"),
         .plain_symbol_count = field_index(row, "plain_symbol_count"),
     };
-    ARRAY_PUSH(&snapshot->profile.modules, module);
+    ARRAY_PUSH(&snapshot->profile->modules, module);
 }
 
 static void read_function(Snapshot *snapshot, Fields *row)
 {
     Function function = {
-        .symbol = arena_string(&snapshot->profile.arena, field_text(row, "symbol")),
+        .symbol = arena_string(&snapshot->profile->arena, field_text(row, "symbol")),
         .module = field_index(row, "module"),
         .address = field_address(row, "address"),
         .file = kept_text_or_null(snapshot, "file"),
         .line = field_index_or(row, "line", 0),
         .is_local = field_flag(row, "is_local"),
         .is_invented = field_flag(row, "is_invented"),
+        .has_lost_time = field_mark(row, "self_is_lower_bound"),
+ .is_only_caller = field_mark(row, "is_only_caller"),
         .symbol_rank = field_index_or(row, "symbol_rank", 0),
         .namesake = field_exists(row, "namesake") ? field_index(row, "namesake") : 0,
     };
-    ARRAY_PUSH(&snapshot->profile.functions, function);
+    ARRAY_PUSH(&snapshot->profile->functions, function);
     ARRAY_PUSH(&snapshot->stated,
                (StatedFigures){field_real_or_nan(row, "self"), field_real_or_nan(row, "calls")});
-}
-
-static void read_figures(Process *process, Fields *row)
-{
-    size_t count, weight_count, call_count;
-    json_object *functions = field_array(row, "functions", &count);
-    json_object *weights = field_array(row, "weights", &weight_count);
-    json_object *calls = field_array(row, "calls", &call_count);
-    if (weight_count != count || call_count != count)
-        fields_fail(row, NULL, "has functions, weights and calls of different lengths");
-    ARRAY_RESERVE(&process->figures, count);
-    for (size_t i = 0; i < count && !row->failed; i++) {
-        Figure figure = {
-            .function = value_index(row, "functions", json_object_array_get_idx(functions, i)),
-            .ticks = value_count(row, "weights", json_object_array_get_idx(weights, i)),
-            .calls = value_count(row, "calls", json_object_array_get_idx(calls, i)),
-        };
-        ARRAY_PUSH(&process->figures, figure);
-    }
-}
-
-static void read_process(Snapshot *snapshot, Fields *row)
-{
-    Process process = {
-        .name = kept_text(snapshot, "name"),
-        .host = kept_text_or_null(snapshot, "host"),
-        .rank = field_index_or(row, "rank", NO_INDEX),
-        .ticks = field_count(row, "weight"),
-    };
-    process.rate = field_real(row, "rate", process.ticks ? LOWEST_RATE : 0, HIGHEST_RATE);
-    read_figures(&process, row);
-    ARRAY_PUSH(&snapshot->profile.processes, process);
 }
 
 static void read_source(Snapshot *snapshot, Fields *row)
@@ -148,7 +115,7 @@ static void read_source(Snapshot *snapshot, Fields *row)
         .inlined = kept_text_or_null(snapshot, "inlined"),
         .caller = field_index_or(row, "caller", NO_INDEX),
     };
-    ARRAY_PUSH(&snapshot->profile.sources, source);
+    ARRAY_PUSH(&snapshot->profile->sources, source);
 }
 
 static void read_location(Snapshot *snapshot, Fields *row)
@@ -159,7 +126,7 @@ static void read_location(Snapshot *snapshot, Fields *row)
         .source = field_index_or(row, "source", NO_INDEX),
         .line_start = field_address(row, "line_start"),
     };
-    ARRAY_PUSH(&snapshot->profile.locations, location);
+    ARRAY_PUSH(&snapshot->profile->locations, location);
 }
 
 static void read_stack(Snapshot *snapshot, Fields *row)
@@ -168,19 +135,9 @@ static void read_stack(Snapshot *snapshot, Fields *row)
         .location = field_index(row, "location"),
         .caller = field_index_or(row, "caller", NO_INDEX),
     };
-    ARRAY_PUSH(&snapshot->profile.stacks, stack);
+    ARRAY_PUSH(&snapshot->profile->stacks, stack);
 }
 
-static void read_sample(Snapshot *snapshot, Fields *row)
-{
-    Sample sample = {
-        .location = field_index(row, "location"),
-        .stack = field_index_or(row, "stack", NO_INDEX),
-        .rate = field_real(row, "rate", LOWEST_RATE, HIGHEST_RATE),
-        .ticks = field_count(row, "weight"),
-    };
-    ARRAY_PUSH(&snapshot->profile.samples, sample);
-}
 
 static void read_call_site(Snapshot *snapshot, Fields *row)
 {
@@ -189,23 +146,26 @@ static void read_call_site(Snapshot *snapshot, Fields *row)
         .callee = field_index(row, "callee"),
         .count = field_count(row, "count"),
     };
-    ARRAY_PUSH(&snapshot->profile.calls, call);
+    ARRAY_PUSH(&snapshot->profile->calls, call);
 }
 
 static void read_block(Snapshot *snapshot, Fields *row)
 {
     Block block = {.location = field_index(row, "location"), .count = field_count(row, "count")};
-    ARRAY_PUSH(&snapshot->profile.blocks, block);
+    ARRAY_PUSH(&snapshot->profile->blocks, block);
 }
 
-static const Section sections[] = {
-    {"anyprof", false, read_version},     {"unit", false, read_unit},
-    {"recording", false, read_recording}, {"diagnostics", true, read_diagnostic},
-    {"modules", true, read_module},       {"functions", true, read_function},
-    {"processes", true, read_process},    {"sources", true, read_source},
-    {"locations", true, read_location},   {"stacks", true, read_stack},
-    {"samples", true, read_sample},       {"call_sites", true, read_call_site},
-    {"blocks", true, read_block},
+static const Member sections[] = {
+    {"anyprof", false, read_version, 1, 0}, {"unit", false, read_unit, 1, 0},
+    {"metric", false, read_metric, 2, 0}, {"selection", false, read_selection, 2, 0},
+    {"recording", false, read_recording, 1, 0}, {"diagnostics", true, read_diagnostic, 1, 0},
+    {"modules", true, read_module, 1, 0}, {"functions", true, read_function, 1, 0},
+    {"processes", true, read_process, 1, 0}, {"sources", true, read_source, 1, 0},
+    {"locations", true, read_location, 1, 0}, {"stacks", true, read_stack, 1, 0},
+    {"samples", true, read_sample_of_version_1, 1, 1}, {"call_sites", true, read_call_site, 1, 0},
+    {"blocks", true, read_block, 1, 0}, {"clocks", true, read_clock, 2, 0},
+    {"tracks", true, read_track, 2, 0}, {"series", true, read_series, 2, 0},
+    {"track_calls", true, read_track_calls, 2, 0}, {"call_costs", true, read_call_costs, 2, 0},
 };
 
 static void begin_section(void *context, const char *key, bool is_array)
@@ -213,7 +173,7 @@ static void begin_section(void *context, const char *key, bool is_array)
     Snapshot *snapshot = context;
     snapshot->section = NULL;
     for (unsigned i = 0; i < LENGTH_OF(sections); i++) {
-        if (!text_equal(key, sections[i].key))
+        if (!text_equal(key, sections[i].key) || (sections[i].last_version && !is_array))
             continue;
         snapshot->section = &sections[i];
         snapshot->fields.section = sections[i].key;
@@ -231,7 +191,7 @@ static void begin_section(void *context, const char *key, bool is_array)
 static void read_value(void *context, json_object *value)
 {
     Snapshot *snapshot = context;
-    const Section *section = snapshot->section;
+    const Member *section = snapshot->section;
     if (!section || (snapshot->fields.failed && section->read != read_version))
         return;
     snapshot->fields.object = value;
@@ -243,10 +203,14 @@ static bool is_whole(Snapshot *snapshot, Error *error)
 {
     if (snapshot->fields.failed)
         return FAIL(error, "%s", snapshot->fields.error.message);
-    for (unsigned i = 0; i < LENGTH_OF(sections); i++)
-        if (!(snapshot->sections_seen >> i & 1))
-            return FAIL(error, "it has no \"%s\"", sections[i].key);
-    return snapshot_check(&snapshot->profile, snapshot->stated.items, error);
+    for (unsigned i = 0; i < LENGTH_OF(sections); i++) {
+        const Member *section = &sections[i];
+        uint32_t version = LARGER(snapshot->version, 1);
+        bool is_due = version >= section->first_version && (!section->last_version || version <= section->last_version);
+        if (is_due && !(snapshot->sections_seen >> i & 1))
+            return FAIL(error, "it has no \"%s\"", section->key);
+    }
+    return (snapshot->version > 1 || migrate_from_version_1(snapshot, error)) && snapshot_check(snapshot, error);
 }
 
 static bool parse_snapshot(Snapshot *snapshot, Bytes bytes, Error *error)
@@ -267,43 +231,59 @@ static bool parse_snapshot(Snapshot *snapshot, Bytes bytes, Error *error)
 
 static void snapshot_free(Snapshot *snapshot)
 {
-    profile_free(&snapshot->profile);
     ARRAY_FREE(&snapshot->stated);
+    ARRAY_FREE(&snapshot->stated_processes);
+    ARRAY_FREE(&snapshot->sample_rates);
     diagnostics_free(&snapshot->diagnostics);
 }
 
-static bool read_snapshot(Bytes bytes, UNUSED const char *name, Profile *profile,
-                          Diagnostics *diagnostics, Error *error)
+static bool read_snapshot(Reading *reading, Error *error)
 {
-    CLEANUP(snapshot_free) Snapshot snapshot = {0};
-    if (!parse_snapshot(&snapshot, bytes, error))
-        return FAIL_WITHIN(error, "cannot be read as an anyprof snapshot");
-    if (!profile_merge(profile, &snapshot.profile, error))
+    CLEANUP(snapshot_free) Snapshot snapshot = {.profile = reading->profile};
+    CLEANUP(file_close) File file = {0};
+    reading->profile->pools = (Pooling){0};
+    if (!stream_load(reading->stream, &file, error) || !parse_snapshot(&snapshot, file.bytes, error))
         return false;
-    diagnostics_append(diagnostics, &snapshot.diagnostics, NULL);
+    FOR_EACH (process, &reading->profile->processes)
+        if (!process->is_pooled || process->lacks_figures)
+            ARRAY_FREE(&process->figures);
+    diagnostics_append(reading->diagnostics, &snapshot.diagnostics, NULL);
     return true;
 }
 
-/* By its "anyprof" key, wherever a tool has moved that. */
-static bool recognise_snapshot(Bytes bytes)
+/* Returns where the string that opens at `at` closes. */
+static size_t string_end(Bytes text, size_t at)
+{
+    while (++at < text.size && text.data[at] != '"')
+        at += text.data[at] == '\\';
+    return at;
+}
+
+/* By the "anyprof" key of the outermost object, wherever a tool has moved that. */
+static bool recognise_snapshot(Bytes text)
 {
     static const char key[] = "\"anyprof\"";
-    CLEANUP(text_file_close) TextFile saved = {0};
-    text_file_open(&saved, bytes, &(Error){0});
-    Bytes text = saved.bytes;
-    for (size_t at = 0; (at = text_file_find(text, at, key)) < text.size;) {
-        at += strlen(key);
-        while (at < text.size && isspace(text.data[at]))
-            at++;
-        if (at < text.size && text.data[at] == ':')
+    size_t depth = 0;
+    bool follows_key = false;
+    for (size_t at = 0; at < text.size; at++) {
+        uint8_t byte = text.data[at];
+        if (isspace(byte))
+            continue;
+        if (follows_key && byte == ':')
             return true;
+        if (!depth && byte != '{')
+            return false;
+        follows_key = depth == 1 && bytes_start_with((Bytes){text.data + at, text.size - at}, key, strlen(key));
+        depth += (byte == '{' || byte == '[') - (byte == '}' || byte == ']');
+        at = byte == '"' ? string_end(text, at) : at;
     }
     return false;
 }
 
-const SavedFormat snapshot_format = {
+const StreamFormat snapshot_format = {
     .description = "an anyprof snapshot",
-    .is_exact = true,
+    .standing = STANDING_SNAPSHOT,
+    .may_start_late = true,
     .recognise = recognise_snapshot,
     .read = read_snapshot,
 };

@@ -153,9 +153,14 @@ ROW(UNLIKE_TRIALS, "unlike-trials", NOTE, GAP_NONE,
     "Trials have different numbers of processes.")
 ROW(UNLIKE_GATED_TRIALS, "unlike-trials", WARNING, GAP_NONE,
     "The same, under a gate.")
-ROW(UNLIKE_PROFILERS, "unlike-profilers", WARNING, GAP_NONE,
+ROW(UNLIKE_PROFILERS, "unlike-profilers", WARNING, GAP_UNLIKE,
     "Only one side has time in shared libraries, as when a recording is held against a gmon.out.")
-ROW(HIDDEN_CLONES, "hidden-clones", WARNING, GAP_NONE,
+ROW(UNLIKE_SELECTIONS, "unlike-selections", WARNING, GAP_UNLIKE,
+    "The trials are snapshots of different parts of a run, as with and without --focus.")
+ROW(UNLIKE_MODULES, "unlike-modules", WARNING, GAP_UNLIKE,
+    "A program or library is one row in some trials and has its functions in others, as when it "
+    "was rebuilt after the base was recorded.")
+ROW(HIDDEN_CLONES, "hidden-clones", WARNING, GAP_UNLIKE,
     "A saved report seems to be from GNU gprof, which adds clones to the function before them, and "
     "other input has clones.")
 ROW(PARTIAL_TRIAL, "partial-trial", WARNING, GAP_NONE,

@@ -7,6 +7,9 @@
 
 typedef enum { SEVERITY_NOTE, SEVERITY_WARNING } Severity;
 
+/* For the formats that have no room for diagnostics. */
+#define MISMATCH_MARK "executable-mismatch: these figures may belong to other functions"
+
 /* Which figures a diagnostic shows to be incomplete, as bits. */
 typedef enum {
     GAP_NONE = 0,
@@ -15,6 +18,7 @@ typedef enum {
     GAP_STACKS = 1 << 2,   /* Inclusive time is too low, or no longer measured. */
     GAP_MISMATCH = 1 << 3, /* Figures may belong to other functions. */
     GAP_MIXTURE = 1 << 4,  /* One function may be listed once for each of several builds. */
+    GAP_UNLIKE = 1 << 5,   /* Two sides differ in more than what the program did. */
 } Gap;
 
 typedef enum {

@@ -88,3 +88,17 @@ uint32_t string_set_add(StringSet *set, const char *text);
 /* Returns the set's own copy, so that equal strings are equal pointers. NULL stays NULL. */
 const char *string_set_intern(StringSet *set, const char *text);
 void string_set_free(StringSet *set);
+
+/* A 64-bit digest that is the same on every host and in every release, since snapshots store it. */
+static inline uint64_t identity_add(uint64_t identity, uint64_t value)
+{
+    uint64_t mixed = (identity ^ identity >> 29) * UINT64_C(0xbf58476d1ce4e5b9) + value + 1;
+    return (mixed ^ mixed >> 31) * UINT64_C(0x94d049bb133111eb);
+}
+
+static inline uint64_t identity_add_text(uint64_t identity, const char *text)
+{
+    for (; text && *text; text++)
+        identity = identity_add(identity, (unsigned char)*text);
+    return identity_add(identity, 0);
+}

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "cli/diff_options.h"
 #include "cli/response_files.h"
 #include "driver/diff_sides.h"
 
@@ -32,7 +33,10 @@ static void repeat_verdict(const DiffOptions *options, const Console *console,
 static int compare_sides(const DiffOptions *options, Console *console, Error *error)
 {
     console->progress = progress_start();
-    CLEANUP(sides_free) Sides sides = {.options = options, .console = console};
+    CLEANUP(sides_free)
+    Sides sides = {.options = {&options->input, options->compare, options->operands,
+                               options->base_count, options->splits_processes},
+                   .console = console};
     CLEANUP(comparison_free) Comparison comparison = {0};
     if (!sides_load(&sides, error))
         return EXIT_FAILURE;

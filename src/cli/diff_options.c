@@ -65,9 +65,12 @@ static const Option side_options[] = {
      option_set_flag, FIELD(compare.normalizes)},
     {0, "noise", TAKES_VALUE, "PCT", "how runs vary, under three trials (default 15)",
      set_percentage, FIELD(compare.noise)},
-    {0, "focus", TAKES_VALUE, "REGEX", "keep only what matches", option_set_pattern, FIELD(focus)},
-    {0, "ignore", TAKES_VALUE, "REGEX", "leave out what matches", option_set_pattern,
-     FIELD(ignore)},
+    {0},
+};
+
+static const Option ignore_options[] = {
+    {0, "ignore", TAKES_VALUE, "REGEX", "leave out this function or library", option_add_text,
+     FIELD(input.selection.ignore)},
     {0},
 };
 
@@ -93,7 +96,7 @@ static void put_help(const OptionGroup *groups, Output *out)
     put_text(out, "Usage: anyprof diff [options] BASE... --vs NEW...\n"
                   "       anyprof diff [options] BASE NEW\n"
                   "\n"
-                  "Compares each function's time and calls. A side is an executable with its\n"
+                  "Compares each function's CPU time and calls. A side is an executable with its\n"
                   "profiles, or snapshots, recordings or saved reports. Each profile or folder is\n"
                   "one trial, and three or more a side measure the noise between runs.\n");
     put_options_help(groups, out);
@@ -123,6 +126,8 @@ bool parse_diff_options(DiffOptions *options, Console *console, int argc, char *
     options->input.binding.lines = LINES_OF_FUNCTIONS;
     const OptionGroup groups[] = {
         {"What to compare", side_options, options, false},
+        {"Selection", selection_options, &options->input, false},
+        {NULL, ignore_options, options, false},
         {"The gate", gate_options, options, false},
         {"Output", output_options, options, false},
         {NULL, console_options, console, false},
@@ -133,8 +138,10 @@ bool parse_diff_options(DiffOptions *options, Console *console, int argc, char *
     };
     if (!parse_options(groups, argc, argv, &options->operands, error))
         return false;
-    if (!console->wants_help && !console->wants_version)
+    if (!console->wants_help && !console->wants_version) {
+        options->input.needs_tracks = options->splits_processes;
         return check_combination(options, error);
+    }
     output_to_stdout(&console->out);
     if (console->wants_help)
         put_help(groups, &console->out);

@@ -1,7 +1,7 @@
 /* The command line of anyprof diff. */
 #pragma once
 
-#include "cli/console.h"
+#include "cli/console_options.h"
 #include "cli/input_options.h"
 #include "report/diff/report.h"
 
@@ -10,7 +10,6 @@ typedef struct {
     CompareOptions compare;
     DiffReport report; /* Only its limit is set. */
     const DiffFormat *format;
-    const char *focus, *ignore;
     bool splits_processes, fails_inconclusive;
 
     StringArray operands;

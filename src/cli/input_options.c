@@ -1,5 +1,7 @@
 #include "cli/input_options.h"
 
+#include <math.h>
+
 #include "base/numbers.h"
 #include "base/text.h"
 
@@ -73,6 +75,27 @@ static bool add_source_map(void *target, const Option *option, const char *value
     return option_add_text(target, option, value, error);
 }
 
+static bool parse_seconds(const char *text, size_t length, double if_absent, double *seconds)
+{
+    AUTO_FREE char *digits = format_string("%.*s", (int)length, text);
+    *seconds = if_absent;
+    return !length || (parse_real(digits, seconds) && isfinite(*seconds) && *seconds >= 0);
+}
+
+static bool set_window(void *target, UNUSED const Option *option, const char *value, Error *error)
+{
+    Window *window = &((InputOptions *)target)->selection.window;
+    const char *dots = strstr(value, "..");
+    if (window->text)
+        return FAIL(error, "given twice; choose one stretch");
+    window->text = value;
+    if (!dots || !parse_seconds(value, (size_t)(dots - value), 0, &window->from) ||
+        !parse_seconds(dots + 2, strlen(dots + 2), INFINITY, &window->to))
+        return FAIL(error, "'%s' is not a stretch of seconds; write it as 1.5..4, 2.. or ..0.5",
+                    value);
+    return window->from < window->to || FAIL(error, "'%s' ends before it starts", value);
+}
+
 const Option gnu_input_options[] = {
     {'a', "no-static", TAKES_NOTHING, NULL, "count statics as the function before them",
      option_set_flag, FIELD(binding.hides_statics)},
@@ -105,14 +128,22 @@ const Option own_input_options[] = {
     {0},
 };
 
-bool input_options_need_originals(const InputOptions *options)
-{
-    return options->binding.finds_static_calls || options->binding.hides_statics ||
-           options->executable.symbol_list;
-}
+const Option selection_options[] = {
+    {0, "metric", TAKES_VALUE, "NAME", "cpu, wait, wall, or an event such as cycles",
+     option_set_once, FIELD(selection.metric)},
+    {0, "process", TAKES_VALUE, "REGEX", "keep these, by name, rank or id", option_add_text,
+     FIELD(selection.processes)},
+    {0, "thread", TAKES_VALUE, "REGEX", "keep these, by name or id", option_add_text,
+     FIELD(selection.threads)},
+    {0, "during", TAKES_VALUE, "FROM..TO", "keep these seconds of the run", set_window, 0},
+    {0, "focus", TAKES_VALUE, "REGEX", "keep only this function or library", option_add_text,
+     FIELD(selection.focus)},
+    {0},
+};
 
 void input_options_free(InputOptions *options)
 {
+    sample_selection_free(&options->selection);
     ARRAY_FREE(&options->paths.debug_folders);
     ARRAY_FREE(&options->paths.libraries);
     ARRAY_FREE(&options->paths.source_folders);

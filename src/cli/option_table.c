@@ -21,10 +21,10 @@ bool option_set_text(void *target, const Option *option, const char *value, UNUS
     return true;
 }
 
-bool option_set_pattern(void *target, const Option *option, const char *value, Error *error)
+bool option_set_once(void *target, const Option *option, const char *value, Error *error)
 {
     if (*(const char **)option_field(target, option))
-        return FAIL(error, "given twice; join the expressions with |, as in 'first|second'");
+        return FAIL(error, "given twice; choose one");
     return option_set_text(target, option, value, error);
 }
 

@@ -24,7 +24,7 @@ struct Option {
 
 ApplyOption option_set_flag;     /* bool */
 ApplyOption option_set_text;     /* const char * */
-ApplyOption option_set_pattern;  /* const char *, which a second one must not replace */
+ApplyOption option_set_once;     /* const char *, which a second one must not replace */
 ApplyOption option_add_text;     /* StringArray */
 ApplyOption option_set_unsigned; /* unsigned */
 ApplyOption option_set_count;    /* uint64_t */

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "cli/console.h"
+#include "cli/console_options.h"
 #include "record/folder.h"
 #include "record/preload.h"
 #include "runtime/layout.h"

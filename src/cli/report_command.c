@@ -1,7 +1,6 @@
 #include "cli/report_command.h"
 
 #include "analysis/checks/merging.h"
-#include "analysis/select/narrow.h"
 #include "base/text.h"
 #include "cli/report_options.h"
 #include "cli/response_files.h"
@@ -9,6 +8,7 @@
 #include "driver/raw_profiles.h"
 #include "formats/object/object_list.h"
 #include "load/source_files.h"
+#include "report/rows.h"
 
 static bool is_gprof_layout(const MainOptions *options)
 {
@@ -63,9 +63,10 @@ static bool lists_unused(const ReportOptions *report)
     return report->shows_unused || report->parts & (PART_ANNOTATED | PART_FUNCTION_ORDER);
 }
 
-static bool selects_by_name(const ReportOptions *report)
+static bool selects_by_name(const MainOptions *options)
 {
-    return symspecs_are_given(&report->symspecs) || report->focus || report->ignore;
+    return symspecs_are_given(&options->report.symspecs) ||
+           selection_narrows(&options->input.selection);
 }
 
 static bool is_flat_profile_alone(const MainOptions *options)
@@ -77,6 +78,8 @@ static void ask_for_details(MainOptions *options)
 {
     BindingOptions *binding = &options->input.binding;
     binding->lines = options->format->lines_needed(&options->report);
+    options->input.needs_tracks = rows_are_parts(options->report.rows);
+    options->input.needs_all = options->format->keeps_all;
     binding->describes_unused =
         lists_unused(&options->report) || options->report.parts & PART_FILE_ORDER;
     if (symspecs_are_given(&options->report.symspecs)) {
@@ -84,8 +87,8 @@ static void ask_for_details(MainOptions *options)
         if (binding->lines < LINES_OF_FUNCTIONS)
             binding->lines = LINES_OF_FUNCTIONS;
     }
-    binding->omits_unused = is_flat_profile_alone(options) && !binding->describes_unused &&
-                            !selects_by_name(&options->report);
+    binding->omits_unused =
+        is_flat_profile_alone(options) && !binding->describes_unused && !selects_by_name(options);
 }
 
 static bool read_object_map(Run *run, Error *error)
@@ -122,21 +125,22 @@ static bool load(Run *run, Error *error)
         run->sum_format = options->input.format;
         options->input.format = NULL;
     }
-    run->raw = (RawProfiles){.options = options, .console = run->console};
+    run->raw = (RawProfiles){.report = &options->report,
+                             .style = options->input.binding.style,
+                             .is_tracing = options->is_tracing,
+                             .console = run->console};
     Inputs *inputs = &run->inputs;
     *inputs = (Inputs){.options = &options->input,
                        .console = run->console,
                        .observer = raw_profiles_observer(&run->raw),
                        .only_observes = !needs_profile(options),
-                       .leaves_unnamed = !selects_by_name(&options->report)};
+                       .leaves_unnamed = !selects_by_name(options)};
     return read_object_map(run, error) &&
            inputs_open(inputs, options->operands.items, options->operands.count, error) &&
            inputs_use_defaults(inputs, error) &&
            inputs_load(inputs, inputs->operands.profiles.items, inputs->operands.profiles.count,
                        &run->profile, error) &&
-           check_saved_inputs(run, error) &&
-           profile_narrow(&run->profile, options->report.focus, options->report.ignore,
-                          &run->console->diagnostics, error);
+           check_saved_inputs(run, error);
 }
 
 static void check_lines(const Run *run)
@@ -203,7 +207,8 @@ static bool write_reports(Run *run, Error *error)
                      .sources = {open_source, run, survey_sources},
                      .object_map = &run->object_map,
                      .diagnostics = &console->diagnostics};
-    if (!console_start_report(console, &run->inputs.paths_read, options->format->is_binary,
+    if ((options->format->has_rows && !rows_check(&report, error)) ||
+        !console_start_report(console, &run->inputs.paths_read, options->format->is_binary,
                               error) ||
         (options->report.parts & PART_SUM && !write_sum(run, error)))
         return false;

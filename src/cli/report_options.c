@@ -104,16 +104,29 @@ static bool set_format(void *target, UNUSED const Option *option, const char *va
 
 static bool set_rows(void *target, UNUSED const Option *option, const char *value, Error *error)
 {
-    static const char *const names[] = {"function", "line", "file", "module", "process"};
+    static const char *const names[] = {"function", "line", "file", "module", "process", "thread"};
     MainOptions *options = target;
+    if (options->has_rows && !text_equal(value, names[options->report.rows]))
+        return FAIL(error, "given twice; choose one kind of row, and select the other with "
+                           "--process, --thread or --focus");
     options->has_rows = true;
     for (size_t i = 0; i < LENGTH_OF(names); i++) {
         options->report.rows = (RowKind)i;
         if (text_equal(value, names[i]))
             return true;
     }
-    return FAIL(error, "cannot group by '%s'; choose function, line, file, module or process",
+    return FAIL(error,
+                "cannot group by '%s'; choose function, line, file, module, process or thread",
                 value);
+}
+
+static bool set_order(void *target, UNUSED const Option *option, const char *value, Error *error)
+{
+    MainOptions *options = target;
+    options->has_order = true;
+    options->report.sorts_by_total = text_equal(value, "total");
+    return text_equal(value, "total") || text_equal(value, "self") ||
+           FAIL(error, "cannot sort by '%s'; choose self or total", value);
 }
 
 static bool set_limit(void *target, const Option *option, const char *value, Error *error)
@@ -126,7 +139,7 @@ static bool set_limit(void *target, const Option *option, const char *value, Err
 static bool set_ignore(void *target, const Option *option, const char *value, Error *error)
 {
     ((MainOptions *)target)->input.binding.hides_labels |= !value;
-    return !value || option_set_pattern(target, option, value, error);
+    return !value || option_add_text(target, option, value, error);
 }
 
 static bool set_inlined_line(void *target, UNUSED const Option *option, const char *value,
@@ -219,14 +232,17 @@ static const Option layout_options[] = {
     {0},
 };
 
+static const Option ignore_options[] = {
+    {0, "ignore", MAY_TAKE_VALUE, "REGEX", "leave out this function or library", set_ignore,
+     FIELD(input.selection.ignore)},
+    {0},
+};
+
 static const Option format_options[] = {
     {0, "format", TAKES_VALUE, "NAME", "one of the formats below", set_format, 0},
-    {0, "by", TAKES_VALUE, "ROWS", "function, line, file, module or process", set_rows, 0},
+    {0, "by", TAKES_VALUE, "ROWS", "function, line, file, module, process or thread", set_rows, 0},
+    {0, "sort", TAKES_VALUE, "ORDER", "by self or by total time", set_order, 0},
     {0, "limit", TAKES_VALUE, "N", "show N rows; 0 for all", set_limit, FIELD(report.limit)},
-    {0, "focus", TAKES_VALUE, "REGEX", "keep only what matches", option_set_pattern,
-     FIELD(report.focus)},
-    {0, "ignore", MAY_TAKE_VALUE, "REGEX", "leave out what matches", set_ignore,
-     FIELD(report.ignore)},
     {0, "inlined-line", TAKES_VALUE, "WHICH", "innermost, own or outermost", set_inlined_line, 0},
     {0, "no-source", TAKES_NOTHING, NULL, "put no source text in a page", option_set_flag,
      FIELD(report.omits_source)},
@@ -254,20 +270,22 @@ static void put_help(const OptionGroup *groups, const char *program, Output *out
 static bool check_combination(MainOptions *options, Error *error)
 {
     const ReportOptions *report = &options->report;
-    bool narrows = report->focus || report->ignore;
+    bool narrows = selection_narrows(&options->input.selection) && !report->parts;
     if (!options->format)
-        options->format = options->has_rows || report->has_limit || narrows
+        options->format = options->has_rows || options->has_order || report->has_limit || narrows
                               ? report_format_named("top")
                               : report_format_at(0);
     bool is_gprof = options->format == report_format_at(0);
     if (options->has_rows && !options->format->has_rows)
         return FAIL(error, "--by applies to the formats top, csv and markdown");
+    if (options->has_order && !options->format->has_rows)
+        return FAIL(error, "--sort applies to the formats top, csv and markdown");
     if (report->has_limit && !options->format->has_limit)
         return FAIL(error, "--limit applies to the formats top, csv, markdown and dot");
-    if (is_gprof && narrows)
-        return FAIL(error,
-                    "--focus and --ignore do not apply to gprof's layout; use symspecs such as "
-                    "-pNAME and -eNAME, or --format=top");
+    if (report->parts & (PART_SUM | PART_FILE_INFO) && selection_cuts(&options->input.selection))
+        return FAIL(
+            error,
+            "-s and -i are about whole files, and take no selection; --format=json saves a part");
     if (!is_gprof && report->parts & ~(PART_FLAT | PART_GRAPH | PART_SUM))
         return FAIL(error,
                     "-A, -C, -i, -r, -R and --source print text of their own, which cannot be "
@@ -288,6 +306,8 @@ bool parse_main_options(MainOptions *options, Console *console, int argc, char *
         {NULL, own_part_options, options, false},
         {"The call graph", graph_options, options, true},
         {"Layout", layout_options, options, true},
+        {"Selection", selection_options, &options->input, false},
+        {NULL, ignore_options, options, false},
         {"Other formats", format_options, options, false},
         {"Input", gnu_input_options, &options->input, true},
         {NULL, own_input_options, &options->input, false},
@@ -310,6 +330,7 @@ bool parse_main_options(MainOptions *options, Console *console, int argc, char *
     report->index_width = LARGER(report->index_width, 1);
     if (report->by_line && !options->has_rows)
         report->rows = BY_LINE;
+    report->lists_every_thread = options->input.selection.threads.count;
     return check_combination(options, error);
 }
 
@@ -325,14 +346,14 @@ bool choose_parts(MainOptions *options, const Profile *profile, Error *error)
 {
     unsigned *parts = &options->report.parts;
     bool has_graph = profile_names_callers(profile) || profile->has_stacks;
-    if (*parts & PART_FLAT && !profile->has_time)
+    if (*parts & PART_FLAT && !profile_has_time(profile))
         return FAIL(
             error, "the profile has no histogram, so there is no flat profile; -q shows its calls");
     if (*parts & PART_GRAPH && !has_graph)
         return FAIL(error,
                     "the profile has no calls, so there is no call graph; -p shows its times");
     if (!*parts) {
-        *parts = (profile->has_time ? PART_FLAT : 0) | (has_graph ? PART_GRAPH : 0);
+        *parts = (profile_has_time(profile) ? PART_FLAT : 0) | (has_graph ? PART_GRAPH : 0);
         *parts = (*parts ? *parts : PART_COUNTS) & ~options->named_parts;
     }
     return true;

@@ -1,7 +1,7 @@
 /* The options of the main command: GNU gprof's, and ours for the other formats. */
 #pragma once
 
-#include "cli/console.h"
+#include "cli/console_options.h"
 #include "cli/input_options.h"
 #include "report/report.h"
 
@@ -10,7 +10,7 @@ typedef struct {
     ReportOptions report; /* `parts` holds those switched on, which may be none. */
     unsigned named_parts; /* Those that an option switched on or off. */
     const ReportFormat *format;
-    bool has_rows, is_tracing;
+    bool has_rows, has_order, is_tracing;
     StringArray operands;
     Arena arena;
 } MainOptions;

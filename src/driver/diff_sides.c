@@ -4,12 +4,12 @@
 
 static bool open_side(Sides *sides, Side side, Error *error)
 {
-    const DiffOptions *options = sides->options;
+    const SideOptions *options = &sides->options;
     size_t first = side == SIDE_BASE ? 0 : options->base_count;
     size_t end = side == SIDE_BASE ? options->base_count : options->operands.count;
     Inputs *inputs = &sides->inputs[side];
     *inputs = (Inputs){
-        .options = &options->input, .console = sides->console, .other_side = &sides->inputs[!side]};
+        .options = options->input, .console = sides->console, .other_side = &sides->inputs[!side]};
     if (!inputs_open(inputs, options->operands.items + first, end - first, error))
         return false;
     return inputs->operands.profiles.count ||
@@ -20,25 +20,29 @@ static bool open_side(Sides *sides, Side side, Error *error)
 }
 
 /* A comparison has no inclusive times, and follows calls only to narrow. */
-static bool is_beside_the_point(const Diagnostic *diagnostic, const DiffOptions *options)
+static bool is_beside_the_point(const Diagnostic *diagnostic, const InputOptions *options)
 {
-    return !options->focus && !options->ignore && diagnostic->gaps == GAP_STACKS;
+    return !selection_narrows(&options->selection) && diagnostic->gaps == GAP_STACKS;
 }
 
 /* A note is told of the first trial that has it, since the others would say much the same. */
 static bool pass_on(Sides *sides, const Diagnostics *found, const char *trial, Error *error)
 {
     Diagnostics *all = &sides->console->diagnostics;
-    bool is_gated = compare_has_gate(&sides->options->compare);
+    bool is_gated = compare_has_gate(&sides->options.compare);
+    unsigned gaps_that_fail = (is_gated ? GAP_TIME | GAP_MIXTURE : 0) |
+                              (isnan(sides->options.compare.calls_threshold) ? 0 : GAP_CALLS);
+    if (is_gated && selection_narrows(&sides->options.input->selection))
+        gaps_that_fail |= GAP_STACKS;
     FOR_EACH (item, found) {
         AUTO_FREE char *message = strstr(item->message, trial) && strlen(trial) > 2
                                       ? copy_string(item->message)
                                       : format_string("%s: %s", trial, item->message);
-        if (item->gaps & GAP_MISMATCH && (is_gated || !sides->options->input.allows_mismatch))
+        if (item->gaps & GAP_MISMATCH && (is_gated || !sides->options.input->allows_mismatch))
             return FAIL(error, "%s [%s]", message, item->code);
-        if (is_gated && item->gaps & GAP_TIME)
+        if (item->gaps & gaps_that_fail)
             return FAIL(error, "the gate needs whole profiles: %s [%s]", message, item->code);
-        if (item->kind == DIAG_NO_MATCH || is_beside_the_point(item, sides->options))
+        if (item->kind == DIAG_NO_MATCH || is_beside_the_point(item, sides->options.input))
             continue;
         if (item->severity == SEVERITY_WARNING || !diagnostics_find(all, item->kind))
             diagnostics_add(all, (Diagnostic){item->kind, item->code, item->severity, item->gaps,
@@ -63,12 +67,13 @@ static void track_unmatched(Sides *sides, const Diagnostics *found)
 
 static bool load_operand(Sides *sides, Side side, const Operand *operand, Error *error)
 {
-    const DiffOptions *options = sides->options;
+    const SideOptions *options = &sides->options;
     Diagnostics *diagnostics = &sides->console->diagnostics;
     CLEANUP(profile_free) Profile profile = {0};
     if (!inputs_load(&sides->inputs[side], operand, 1, &profile, error))
-        return false;
-    if (sides->inputs[side].saved_count && input_options_need_originals(&options->input))
+        return strstr(error->message, operand->path) ? false
+                                                     : FAIL_WITHIN(error, "%s", operand->path);
+    if (sides->inputs[side].saved_count && input_options_need_originals(options->input))
         return FAIL(error,
                     "%s is a snapshot or a saved report, but -c, -a and -S need the executable and "
                     "its raw profiles",
@@ -78,9 +83,9 @@ static bool load_operand(Sides *sides, Side side, const Operand *operand, Error 
                           .splits_processes = options->splits_processes,
                           .is_text = diagnostics_find(diagnostics, DIAG_TEXT_REPORT),
                           .lacks_callers = diagnostics_find(diagnostics, DIAG_NO_CALL_GRAPH),
-                          .focus = options->focus,
-                          .ignore = options->ignore};
-    return trials_add(&sides->trials, &profile, &source, diagnostics, error);
+                          .had_samples = sides->inputs[side].had_samples,
+                          .had_calls = sides->inputs[side].had_calls};
+    return trials_add(&sides->trials, &profile, &source, error);
 }
 
 /* Loading speaks of "the profile", so what it says is set apart and then given the trial's name. */

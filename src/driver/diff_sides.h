@@ -2,12 +2,19 @@
 #pragma once
 
 #include "analysis/compare/trials.h"
-#include "cli/diff_options.h"
 #include "driver/inputs.h"
+
+typedef struct {
+    const InputOptions *input;
+    CompareOptions compare;
+    StringArray operands;
+    size_t base_count; /* The operands of the base, which come first. */
+    bool splits_processes;
+} SideOptions;
 
 /* Zeroed but for the first two. */
 typedef struct {
-    const DiffOptions *options;
+    SideOptions options;
     Console *console;
     Inputs inputs[SIDE_COUNT];
     Trials trials;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/attribute/attribute.h"
-#include "cli/console.h"
-#include "cli/input_options.h"
+#include "driver/console.h"
+#include "driver/input_options.h"
 
 /* Sees each raw profile after it is fitted. The error need not name the file. */
 typedef struct {
@@ -23,9 +23,10 @@ typedef struct Inputs {
 
     Operands operands;
     Workspace workspace;
-    ImageFile *executable;  /* NULL if none was named or needed. */
-    StringArray paths_read; /* Which no output may replace. */
-    size_t saved_count;     /* How many of the profiles loaded were snapshots or text reports. */
+    ImageFile *executable;       /* NULL if none was named or needed. */
+    StringArray paths_read;      /* Which no output may replace. */
+    size_t saved_count;          /* How many of the profiles loaded were files of names. */
+    bool had_samples, had_calls; /* The latest profile, before its selection. */
 } Inputs;
 
 /* Sorts the operands into inputs->operands and opens the executable, if there is one. */
@@ -33,7 +34,8 @@ bool inputs_open(Inputs *inputs, const char *const *paths, size_t count, Error *
 /* Fills in gprof's defaults, a.out and gmon.out, or explains their absence. */
 bool inputs_use_defaults(Inputs *inputs, Error *error);
 
-/* Adds some of inputs->operands.profiles up into an empty profile, then finishes and names it. */
+/* Adds some of inputs->operands.profiles up into an empty profile, then finishes, names and selects
+ * it. */
 bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile *profile,
                  Error *error);
 void inputs_free(Inputs *inputs);

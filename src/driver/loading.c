@@ -1,18 +1,19 @@
-/* inputs_load: files are read and parsed by several threads, and added up in order by one. */
-#include "driver/inputs.h"
+/* Files are read and parsed by several threads, and added up in order by one. */
+#include "driver/loading.h"
 
 #include "analysis/checks/checkup.h"
-#include "analysis/checks/emptiness.h"
 #include "analysis/checks/forks.h"
-#include "analysis/checks/merging.h"
+#include "base/numbers.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "load/identity.h"
 #include "load/profile_folder.h"
 
 enum { PROFILES_PROBED_THOROUGHLY = 16 };
 
 typedef struct {
     Inputs *inputs;
+    Loaded *loaded;
     Diagnostics *diagnostics;
     Attribution attribution;
     const Operand *operands; /* Those in hand. */
@@ -20,6 +21,7 @@ typedef struct {
     Target hint;
     ProfileFolder *folder; /* NULL for files that the user named one by one. */
     CpuTime folder_time;
+    double highest_rate;
     Parent parent;
     size_t raw_count, saved_count, fitted_count;
     Error *error;
@@ -52,20 +54,6 @@ static void note_loaded(Loader *loader, const Operand *operand, const ProfileFil
     if (loader->folder)
         folder_note_loaded(loader->folder, operand->path, file);
     ARRAY_PUSH(&loader->inputs->paths_read, operand->path);
-}
-
-static bool add_saved(Loader *loader, const Operand *operand, ProfileFile *file)
-{
-    if (folder_puts_off(loader->folder, operand, file->saved->is_exact ? TIER_SNAPSHOT : TIER_TEXT))
-        return true;
-    if (!file->saved->read(file->bytes, operand->path, loader->attribution.profile,
-                           loader->diagnostics, &file->error)) {
-        error_prefix(&file->error, "%s", operand->path);
-        return reject(loader, &file->error);
-    }
-    loader->saved_count++;
-    note_loaded(loader, operand, file);
-    return true;
 }
 
 static bool names_its_program(const Recording *recording)
@@ -121,9 +109,26 @@ static bool accept_fit(Loader *loader, const Fit *fit, const char *path)
     return true;
 }
 
+static void note_writer(Loader *loader, const Recording *recording, const Fit *fit)
+{
+    WriterHints *hints = &loader->loaded->hints;
+    hints->is_firmware |= fit->image && image_is_firmware(fit->image);
+    hints->lost_calls = recording->lost_calls ? recording->lost_calls : hints->lost_calls;
+    add_cpu_time(&loader->folder_time, recording->cpu);
+    loader->highest_rate = LARGER(loader->highest_rate, recording->rate);
+}
+
 static bool add_fitted(Loader *loader, const Operand *operand, Recording *recording, Fit *fit)
 {
     const Inputs *inputs = loader->inputs;
+    bool is_repeat = false;
+    if (!profile_check_repeat(loader->attribution.profile,
+                              &(Process){.identity = recording->identity}, &is_repeat,
+                              loader->error))
+        return FAIL_WITHIN(loader->error, "%s", operand->path);
+    if (is_repeat)
+        return true;
+    note_writer(loader, recording, fit);
     diagnostics_append(loader->diagnostics, &recording->diagnostics, operand->path);
     if (fit->image)
         fit_normalise(fit, recording);
@@ -131,14 +136,16 @@ static bool add_fitted(Loader *loader, const Operand *operand, Recording *record
         remove_inherited_counts(&loader->parent, recording, fit->image, operand->path,
                                 loader->diagnostics);
     loader->raw_count++;
-    add_cpu_time(&loader->folder_time, recording->cpu);
     if (inputs->observer.see && !inputs->observer.see(inputs->observer.context, operand->path,
                                                       recording, fit, loader->error))
         return FAIL_WITHIN(loader->error, "%s", operand->path);
     if (fit->image && !accept_fit(loader, fit, operand->path))
         return false;
-    if (inputs->only_observes)
+    if (inputs->only_observes) {
+        profile_add_process(loader->attribution.profile,
+                            (Process){.file = operand->path, .identity = recording->identity});
         return true;
+    }
     place_libraries(loader, recording, fit);
     return attribute_recording(&loader->attribution, recording, fit, operand->path,
                                loader->error) ||
@@ -177,12 +184,64 @@ static bool add_raw(Loader *loader, const Operand *operand, ProfileFile *file)
     return add_fitted(loader, operand, &file->recording, &fit);
 }
 
+typedef struct {
+    Loader *loader;
+    const Operand *operand;
+    bool has_failed; /* In the sink, which is no fault of the file. */
+} Sink;
+
+static bool add_streamed_recording(void *context, Recording *recording, Error *error)
+{
+    Sink *sink = context;
+    Fit fit;
+    identify_recording(recording, sink->operand->path);
+    if (!fit_to_executable(sink->loader, recording, &fit, error))
+        return false;
+    sink->has_failed = !add_fitted(sink->loader, sink->operand, recording, &fit);
+    return !sink->has_failed;
+}
+
+static bool add_stream(Loader *loader, const Operand *operand, ProfileFile *file)
+{
+    if (folder_puts_off(loader->folder, operand, tier_of_format(file->format)))
+        return true;
+    Profile *profile = loader->attribution.profile;
+    /* To leave out a process that is here already, its samples must be apart. */
+    CLEANUP(profile_free)
+    Profile own = {
+        .pools = {profile->pools.tracks && !profile->processes.count, profile->pools.times}};
+    CLEANUP(diagnostics_free) Diagnostics found = {0};
+    Sink sink = {loader, operand, false};
+    Reading reading = {&file->stream,
+                       operand->path,
+                       &own,
+                       &found,
+                       loader->attribution.finder,
+                       {add_streamed_recording, &sink}};
+    uint64_t content = identify_content(stream_peek(&file->stream, STREAM_HEAD_SIZE));
+    bool is_read = file->format->read(&reading, &file->error);
+    if (sink.has_failed)
+        return false;
+    if (!stream_check(&file->stream, &file->error) || !is_read) {
+        error_prefix(&file->error, "%s: cannot be read as %s", operand->path,
+                     file->format->description);
+        return reject(loader, &file->error);
+    }
+    identify_processes(&own, operand->path, content);
+    if (!profile_merge(profile, &own, loader->error))
+        return FAIL_WITHIN(loader->error, "%s", operand->path);
+    diagnostics_append(loader->diagnostics, &found, NULL);
+    loader->saved_count += own.processes.count || file->format->standing != STANDING_RECORDING;
+    note_loaded(loader, operand, file);
+    return true;
+}
+
 static bool add_by_kind(Loader *loader, const Operand *operand, ProfileFile *file)
 {
     if (file->kind == PROFILE_RAW)
         return add_raw(loader, operand, file);
-    if (file->kind == PROFILE_SAVED)
-        return add_saved(loader, operand, file);
+    if (file->kind == PROFILE_STREAM)
+        return add_stream(loader, operand, file);
     /* A run's folder also holds its logs, inputs and results. */
     if (file->kind != PROFILE_FOREIGN || !loader->folder || path_looks_like_profile(operand->path))
         return reject(loader, &file->error);
@@ -222,16 +281,16 @@ static bool add_folder(Loader *loader, const char *path)
     CLEANUP(folder_close) ProfileFolder folder;
     bool goes_on = folder_open(&folder, path, &loader->inputs->operands.arena, loader->error);
     loader->folder = &folder;
+    loader->loaded->has_folder = true;
     loader->folder_time = (CpuTime){0};
-    for (Tier tier = TIER_RAW; goes_on && tier < TIER_COUNT && !folder.loaded; tier++) {
-        folder.tier = tier;
-        goes_on = add_files(loader, folder.rounds[tier].items, folder.rounds[tier].count);
+    for (Tier tier = TIER_RAW; goes_on && tier < TIER_COUNT; tier++) {
+        const OperandArray *round = folder_start_round(&folder, tier, loader->diagnostics);
+        goes_on = !round->count || add_files(loader, round->items, round->count);
     }
     loader->folder = NULL;
     if (!goes_on || !folder_conclude(&folder, loader->diagnostics, loader->error))
         return false;
-    check_cpu_time(loader->folder_time, loader->attribution.profile->rate, path,
-                   loader->diagnostics);
+    check_cpu_time(loader->folder_time, loader->highest_rate, path, loader->diagnostics);
     return true;
 }
 
@@ -287,14 +346,14 @@ static void loader_free(Loader *loader)
     parent_free(&loader->parent);
 }
 
-bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile *profile,
-                 Error *error)
+bool load_operands(Inputs *inputs, const Operand *operands, size_t count, Profile *profile,
+                   Loaded *loaded, Error *error)
 {
     const InputOptions *options = inputs->options;
     Diagnostics *diagnostics = &inputs->console->diagnostics;
-    size_t first_diagnostic = diagnostics->count;
     CLEANUP(loader_free)
     Loader loader = {.inputs = inputs,
+                     .loaded = loaded,
                      .diagnostics = diagnostics,
                      .attribution = {.profile = profile,
                                      .diagnostics = diagnostics,
@@ -308,25 +367,10 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
     FOR_EACH (open, &inputs->workspace.files)
         ARRAY_PUSH(&inputs->paths_read, (*open)->path);
     progress_show(inputs->console->progress, "Naming functions", 0, 0);
-    bool is_merged = loader.saved_count && loader.saved_count + loader.raw_count > 1;
-    if (is_merged && options->binding.omits_unused) /* They tell builds with no id apart. */
+    loaded->is_merged = loader.saved_count && loader.saved_count + loader.raw_count > 1;
+    if (loaded->is_merged && options->binding.omits_unused) /* They tell builds with no id apart. */
         attribution_add_unused(&loader.attribution);
     attribution_finish(&loader.attribution);
-    attribution_free(&loader.attribution);
     workspace_release_code(&inputs->workspace);
-    if (options->binding.lines < LINES_OF_ALL_CODE)
-        profile_drop_idle_code(profile);
-    if (!profile_finish(profile, is_merged, error))
-        return false;
-    if (is_merged) {
-        check_merged_profile(profile, diagnostics);
-        diagnostics_sort(diagnostics, first_diagnostic);
-    }
-    diagnostics_make_lasting(diagnostics, 0);
-    check_repeated_processes(profile, diagnostics);
-    if (!inputs->leaves_unnamed)
-        profile_name_functions(profile, options->binding.style, options->binding.describes_unused);
-    if (!inputs->only_observes)
-        check_profile(profile, diagnostics);
     return true;
 }

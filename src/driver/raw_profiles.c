@@ -36,11 +36,11 @@ static void select_arcs(RawProfiles *raw, const Image *image)
         if (image->lines)
             image->lines->find(image->lines, symbol->address, FIND_LINE, &span);
         subjects[i] =
-            (Subject){name, demangle(&names, name, raw->options->input.binding.style),
+            (Subject){name, demangle(&names, name, raw->style),
                       span.depth ? span.frames->file : NULL, span.depth ? span.frames->line : 0};
     }
     arc_selection_free(&raw->arcs);
-    raw->arcs = arc_selection_make(&raw->options->report.symspecs.arcs,
+    raw->arcs = arc_selection_make(&raw->report->symspecs.arcs,
                                    (Subjects){image->symbols.count, subject_at, subjects},
                                    &raw->console->diagnostics);
     raw->arcs_image = image;
@@ -48,7 +48,7 @@ static void select_arcs(RawProfiles *raw, const Image *image)
 
 static void drop_unselected_arcs(RawProfiles *raw, Recording *recording, const Image *image)
 {
-    const SymspecLists *lists = &raw->options->report.symspecs.arcs;
+    const SymspecLists *lists = &raw->report->symspecs.arcs;
     if (!lists->include.count && !lists->exclude.count)
         return;
     if (raw->arcs_image != image)
@@ -86,10 +86,10 @@ static void remove_load_offset(Recording *recording, Fit *fit)
 static bool see(void *context, const char *path, Recording *recording, Fit *fit, Error *error)
 {
     RawProfiles *raw = context;
-    unsigned parts = raw->options->report.parts;
+    unsigned parts = raw->report->parts;
     if (parts & PART_FILE_INFO)
         put_file_info(path, recording, &raw->file_info);
-    if (raw->options->is_tracing) {
+    if (raw->is_tracing) {
         CLEANUP(output_free) Output err;
         progress_stop(&raw->console->progress);
         output_to_stderr(&err);

@@ -1,13 +1,15 @@
 /* What -i, -d and -s do with each raw profile as it is read. */
 #pragma once
 
-#include "cli/report_options.h"
 #include "driver/inputs.h"
 #include "formats/profile/gmon_sum.h"
+#include "report/report.h"
 
-/* Fill in the first two; the rest starts zeroed. */
+/* Fill in the first four; the rest starts zeroed. */
 typedef struct {
-    const MainOptions *options;
+    const ReportOptions *report;
+    DemangleStyle style;
+    bool is_tracing;
     Console *console;
 
     Output file_info;

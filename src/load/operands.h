@@ -7,7 +7,8 @@
 typedef struct {
     const char *path;
     bool is_folder;
-    File file; /* Holds a pipe's contents, since they cannot be read twice; otherwise empty. */
+    bool is_found; /* In a folder, and so may well be no profile. */
+    File file;     /* Holds a pipe's contents, since they cannot be read twice; otherwise empty. */
 } Operand;
 
 typedef struct {

@@ -1,14 +1,45 @@
 #include "load/profile_file.h"
 
-static ProfileKind parse(ProfileFile *profile, const ProfileFormat *format, const Target *hint)
+#include "base/text.h"
+#include "base/text_file.h"
+#include "load/identity.h"
+#include "load/stream_formats.h"
+
+/* The largest file in a folder that is searched to its end for a snapshot's keys. */
+enum { LARGEST_SEARCHED = 64 << 20 };
+
+static const StreamFormat *find_stream_format(const Operand *operand, Bytes bytes)
 {
-    Bytes bytes = profile->bytes;
+    CLEANUP(stream_close) Stream stream;
+    stream_over(&stream, bytes);
+    stream_begin_text(&stream);
+    const StreamFormat *format = stream_format_of(stream_peek(&stream, STREAM_HEAD_SIZE), false);
+    if (format || bytes.size <= STREAM_HEAD_SIZE ||
+        (operand->is_found &&
+         (!text_ends_with(operand->path, ".json") || bytes.size > LARGEST_SEARCHED)))
+        return format;
+    CLEANUP(text_file_close) TextFile text = {0};
+    text_file_open(&text, bytes, &(Error){0});
+    return stream_format_of(text.bytes, true);
+}
+
+/* A file is read anew, since all that passed through its mapping would stay in memory. */
+static ProfileKind open_stream(ProfileFile *profile, const Operand *operand)
+{
+    if (operand->file.bytes.data)
+        stream_over(&profile->stream, operand->file.bytes);
+    else if (!stream_open(&profile->stream, operand->path, &profile->error))
+        return PROFILE_UNREADABLE;
+    return PROFILE_STREAM;
+}
+
+static ProfileKind parse(ProfileFile *profile, const Operand *operand, Bytes bytes,
+                         const ProfileFormat *format, const Target *hint)
+{
     const ProfileFormat *found = profile_format_of(bytes);
-    profile->saved = found ? NULL : saved_format_of(bytes);
-    if (profile->saved) {
-        profile->description = profile->saved->description;
-        return PROFILE_SAVED;
-    }
+    profile->format = found ? NULL : find_stream_format(operand, bytes);
+    if (profile->format)
+        return open_stream(profile, operand);
     if (!found && !format) {
         fail_as_foreign(bytes, &profile->error);
         return PROFILE_FOREIGN;
@@ -31,22 +62,21 @@ static ProfileKind parse(ProfileFile *profile, const ProfileFormat *format, cons
 void profile_file_read(ProfileFile *profile, const Operand *operand, const ProfileFormat *format,
                        const Target *hint)
 {
+    CLEANUP(file_close) File file = {0};
     profile->kind = PROFILE_UNREADABLE;
-    if (!operand->file.bytes.data && !file_open(&profile->file, operand->path, &profile->error))
+    if (!operand->file.bytes.data && !file_open(&file, operand->path, &profile->error))
         return;
-    profile->bytes = operand->file.bytes.data ? operand->file.bytes : profile->file.bytes;
-    profile->is_empty = !profile->bytes.size;
-    profile->kind = parse(profile, format, hint);
+    Bytes bytes = operand->file.bytes.data ? operand->file.bytes : file.bytes;
+    profile->is_empty = !bytes.size;
+    profile->kind = parse(profile, operand, bytes, format, hint);
     if (profile->kind == PROFILE_UNREADABLE || profile->kind == PROFILE_FOREIGN)
         error_prefix(&profile->error, "%s", operand->path);
-    if (profile->kind != PROFILE_SAVED) {
-        file_close(&profile->file);
-        profile->bytes = (Bytes){0};
-    }
+    if (profile->kind == PROFILE_RAW)
+        identify_recording(&profile->recording, operand->path);
 }
 
 void profile_file_free(ProfileFile *profile)
 {
     recording_free(&profile->recording);
-    file_close(&profile->file);
+    stream_close(&profile->stream);
 }

@@ -1,25 +1,24 @@
 /* Reads one profile of any kind. Safe to call from several threads. */
 #pragma once
 
-#include "formats/named/named_format.h"
 #include "formats/profile/profile_format.h"
+#include "formats/stream_format.h"
 #include "load/operands.h"
 
 typedef enum {
     PROFILE_UNREADABLE, /* Or damaged; see `error`. */
     PROFILE_FOREIGN,    /* No profile at all; see `error`. */
     PROFILE_RAW,        /* See `recording`. */
-    PROFILE_SAVED,      /* See `saved` and `bytes`, which are yet to be parsed. */
+    PROFILE_STREAM,     /* See `format` and `stream`, which is yet to be read. */
 } ProfileKind;
 
 typedef struct {
     ProfileKind kind;
-    const char *description; /* Of a raw or saved profile. */
+    const char *description; /* Of a raw profile. */
     Recording recording;
-    const SavedFormat *saved;
+    const StreamFormat *format;
+    Stream stream;
     bool is_empty;
-    Bytes bytes;
-    File file;
     Error error; /* It names the file. */
 } ProfileFile;
 

@@ -1,10 +1,12 @@
-/* Which of a folder's files it stands for. They are read in rounds, one for each tier, until a
- * round loads something: the lower tiers would count the same run twice. */
+/* Which files a folder stands for, with the folders within it. They are read in rounds, one for
+ * each tier. A lower tier is often made from a higher one, so it is read only where that had
+ * nothing: a snapshot if its own folder had no raw profile, and the rest if no folder had any. */
 #pragma once
 
 #include "load/profile_file.h"
 
-typedef enum { TIER_RAW, TIER_MISFIT, TIER_SNAPSHOT, TIER_SUM, TIER_TEXT, TIER_COUNT } Tier;
+/* Each of the other stream formats has a tier of its own, from TIER_OTHER on. */
+typedef enum { TIER_RAW, TIER_MISFIT, TIER_SNAPSHOT, TIER_SUM, TIER_OTHER, TIER_COUNT = 24 } Tier;
 
 typedef ARRAY(Operand) OperandArray;
 
@@ -20,8 +22,9 @@ typedef struct {
     Diagnostics misfits; /* Said only if those files stay left out. */
     ARRAY(Bystander) bystanders;
     StringSet series; /* Of the profiles that were loaded. */
+    StringSet filled; /* The folders that something was loaded from, or from within. */
     size_t loaded, damaged;
-    const char *subfolder; /* Its first, if it has one. */
+    bool has_misfits_loaded;
     Arena *arena;
 } ProfileFolder;
 
@@ -29,6 +32,9 @@ typedef struct {
 bool folder_open(ProfileFolder *folder, const char *path, Arena *arena, Error *error);
 void folder_close(ProfileFolder *folder);
 
+/* Makes this the round in hand, and returns the files that it is to read. */
+const OperandArray *folder_start_round(ProfileFolder *folder, Tier tier, Diagnostics *diagnostics);
+Tier tier_of_format(const StreamFormat *format);
 /* Keeps the file for a later round, if that is where its tier belongs. False for a NULL folder. */
 bool folder_puts_off(ProfileFolder *folder, const Operand *operand, Tier tier);
 

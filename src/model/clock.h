@@ -2,11 +2,15 @@
  * depend on their order; divided by `tick` and then by `rate` it is in the metric's unit. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define METRIC_CPU "cpu"
 #define METRIC_WAIT "wait"
+#define METRIC_RUNNABLE "runnable" /* Ready to run, but waiting for a CPU. */
+#define METRIC_WALL "wall"         /* The three together; no clock has it. */
 #define UNIT_SECONDS "seconds"
+#define UNIT_EVENTS "count"
 
 /* One tick of a histogram. Every number up to 16 divides it, so a bin of up to 16 bytes is shared
  * out exactly. */
@@ -26,4 +30,19 @@ typedef struct {
     Sampling sampling;
     double rate;   /* Ticks per unit: 100 for a usual timer, 1e9 for nanoseconds, 1 for events. */
     uint32_t tick; /* The weight of one tick: TICK where ticks are shared out, and otherwise 1. */
+    char letter;   /* For the unit, as in "ms/call"; 0 for its first. */
+    /* Turns its weights into those of the chosen metric; 0 if it is no part of that. */
+    double scale;
 } Clock;
+
+bool clock_is_part_of(const Clock *clock, const char *metric);
+
+static inline Clock cpu_clock(double rate, uint32_t tick)
+{
+    return (Clock){.metric = METRIC_CPU, .unit = UNIT_SECONDS, .rate = rate, .tick = tick};
+}
+
+static inline double clock_amount(const Clock *clock, uint64_t weight)
+{
+    return weight ? (double)weight / clock->tick / clock->rate : 0;
+}

@@ -1,17 +1,21 @@
 /* What any number of processes did, by location: the one model that every input becomes and every
  * report reads. It knows nothing of files and formats.
  *
- * Items refer to each other by index. All figures are integers, so that sums do not depend on
- * their order. A zeroed profile is empty and ready for use. */
+ * builder.h is the way in. Items refer to each other by index. All figures are integers, so that
+ * sums do not depend on their order. A zeroed profile is empty and ready for use. */
 #pragma once
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "model/clock.h"
+#include "model/track.h"
 #include "names/demangle.h"
 
 /* The address of a function whose source, such as a saved text report, gives none. */
 #define NO_ADDRESS UINT64_MAX
+
+/* The time of a sample that has none. */
+#define NO_TIME UINT32_MAX
 
 /* The symbol of an invented function that stands for callers which the input does not name. Its
  * calls count for their callees, but it has no part in the call graph. */
@@ -74,62 +78,108 @@ typedef struct {
 typedef struct {
     uint32_t location;
     uint32_t stack; /* NO_INDEX if it has no callers, or they are unknown. */
-    double rate;    /* Ticks per unit of time. */
-    uint64_t ticks;
+    uint32_t track; /* NO_INDEX if it is pooled. */
+    uint32_t clock;
+    uint32_t time;  /* In milliseconds from its process's start, or NO_TIME. */
+    uint32_t count; /* Of samples, under a clock that is SAMPLED_UNEVENLY. */
+    uint64_t weight;
 } Sample;
 
 typedef struct {
     uint32_t site;   /* A location. */
     uint32_t callee; /* A function. */
-    uint64_t count;  /* 0 for a call that was only found in the code. */
+    uint64_t count;  /* Over all tracks; 0 for a call that was only found in the code. */
 } Call;
+
+/* One track's part of a call's count. */
+typedef struct {
+    uint32_t call, track;
+    uint64_t count;
+} TrackCall;
+
+/* The inclusive weight of a call, where an input measured it without keeping stacks. */
+typedef struct {
+    uint32_t call, track, clock;
+    uint64_t weight;
+} CallCost;
 
 typedef struct {
     uint32_t location;
     uint64_t count;
 } Block;
 
-/* One function's part in one process. `calls` leaves out its calls to itself. */
-typedef struct {
-    uint32_t function;
-    uint64_t ticks, calls;
-} Figure;
+typedef ARRAY(Sample) SampleArray;
 
+/* What the builder may add up at once, since nothing will ask for it apart. */
 typedef struct {
-    const char *name;
-    const char *host; /* NULL if unknown. */
-    uint32_t rank;    /* NO_INDEX if unknown. */
-    double rate;
-    uint64_t ticks;
-    ARRAY(Figure) figures; /* By function; only those with ticks or calls. */
-} Process;
+    bool tracks, times;
+} Pooling;
 
 /* Finds items while the profile is being built. Each table catches up with its array on use. */
 typedef struct {
-    HashIndex modules, functions, sources, locations, stacks, samples, calls, blocks;
+    HashIndex modules, functions, sources, locations, stacks, clocks, tracks, calls, call_costs,
+        blocks;
+    HashIndex samples;
+    size_t sealed_samples; /* Those before this are of finished processes, and in no table. */
+    PairMap identities;
+    size_t identified; /* Processes. */
 } ProfileIndex;
 
 typedef struct Naming Naming;
 
+/* The metric that reports show. They count in ticks, each the worth of a typical sample. */
 typedef struct {
-    const char *unit; /* Usually "seconds". NULL until an input has time. */
-    char unit_letter;
-    double rate;       /* The highest of any process: the ticks that reports count in. */
-    double bin_width;  /* The widest, in bytes; 0 where addresses are exact. */
-    bool has_time;     /* Some input had a histogram or samples, though perhaps no tick. */
-    bool has_stacks;   /* Some input had stacks. */
-    bool lacks_stacks; /* Some input had ticks without them. */
-    bool counts_calls; /* Some input is of a kind that counts calls. */
+    const char *name, *unit;
+    char letter;
+    Clock clock;       /* Of the weights that sample_weight gives. */
+    double rate, tick; /* Ticks per unit, and the weight of one. */
+    bool is_exact;     /* It has no sampling noise. */
+    bool lacks_counts; /* The number of samples, and so the noise, is unknown. */
+} Metric;
+
+/* Whether amounts are whole numbers, such as cycles. */
+static inline bool metric_counts_events(const Metric *metric)
+{
+    return metric->clock.rate == 1 && metric->clock.tick == 1;
+}
+
+typedef struct {
+    Pooling pools; /* To be set before anything is added. */
+
+    /* Each input states these. */
+    const char *default_metric; /* For where there is no CPU time; NULL for the first clock's. */
+    const char *selection;      /* The options that made it from a larger profile, or NULL. */
+    uint64_t start_date;        /* Of the run's first process, as in Process. */
+    double bin_width;           /* The widest, in bytes; 0 where addresses are exact. */
+    bool has_stacks;            /* Some input had stacks. */
+    bool lacks_stacks;          /* Some input had samples without them. */
+    bool has_call_costs;        /* Some input measured its calls. */
+    bool lacks_call_costs;      /* Some input had samples, but no costs of calls. */
+    bool counts_calls;          /* Some input is of a kind that counts calls. */
+    bool may_hide_clones; /* Some input may have given a clone's figures to the function before it.
+                           */
+    bool has_lost_calls;  /* Counts are lower bounds. */
+
+    Metric metric; /* Set by profile_choose_metric. */
 
     ARRAY(Module) modules;
     ARRAY(Function) functions;
     ARRAY(SourceLine) sources;
     ARRAY(Location) locations;
     ARRAY(Stack) stacks;
-    ARRAY(Sample) samples;
-    ARRAY(Call) calls; /* In order of first appearance, which decides ties in the call graph. */
-    ARRAY(Block) blocks;
+    ARRAY(Clock) clocks;
     ARRAY(Process) processes;
+    ARRAY(Track) tracks;
+    SampleArray samples;       /* Once a metric is chosen, only those of it. */
+    SampleArray other_samples; /* Then, those of the others. */
+    ARRAY(Call) calls; /* In order of first appearance, which decides ties in the call graph. */
+    ARRAY(TrackCall) track_calls; /* One call and track may have several. */
+    ARRAY(CallCost) call_costs;
+    ARRAY(Block) blocks;
+
+    /* The processes that the inputs held again, and that were left out. */
+    size_t repeat_count;
+    const char *first_repeat;
 
     ProfileIndex index;
     Naming *early_naming;
@@ -137,42 +187,6 @@ typedef struct {
     const char *latest_text; /* Of those. */
     Arena arena;
 } Profile;
-
-/* The profile's one copy of the text, made printable. NULL stays NULL. */
-const char *profile_text(Profile *profile, const char *text);
-
-/* These return the index of the equal item, which they add if there is none. They keep a
- * function's symbol as the pointer given, and copy all other text. */
-
-/* Modules are equal by build id or, lacking one, by architecture, symbol count and path;
- * for a program, the last part of the path. */
-uint32_t profile_module(Profile *profile, Module module);
-/* Functions are equal by module, address and symbol; without an address, by file and namesake. */
-uint32_t profile_function(Profile *profile, Function function);
-uint32_t profile_source(Profile *profile, SourceLine source);
-/* Locations are equal by function, address and source. */
-uint32_t profile_location(Profile *profile, Location location);
-uint32_t profile_stack(Profile *profile, Stack stack);
-
-/* These add the figure to that of the equal item, and return its index. */
-uint32_t profile_add_sample(Profile *profile, Sample sample);
-uint32_t profile_add_call(Profile *profile, Call call);
-uint32_t profile_add_block(Profile *profile, Block block);
-
-/* Notes an input's unit and rate. It is an error if the unit differs from earlier inputs'. */
-bool profile_add_clock(Profile *profile, const char *unit, char letter, double rate, Error *error);
-
-/* Adds everything in `other`, and takes its processes from it. If the units differ it fails and
- * changes nothing. */
-bool profile_merge(Profile *profile, Profile *other, Error *error);
-
-/* Removes the locations and sources with no sample, call or count. Indexes held are void. */
-void profile_drop_idle_code(Profile *profile);
-
-/* Puts everything in an order that does not depend on the order of the inputs, and marks the
- * functions in use. Calls keep their order unless `sorts_calls`. Indexes held from before are
- * void. It fails if a sum has passed 64 bits. */
-bool profile_finish(Profile *profile, bool sorts_calls, Error *error);
 
 /* Starts to demangle these functions on other threads, for profile_name_functions to collect.
  * Only the first call does anything. */
@@ -183,19 +197,56 @@ void profile_cancel_naming(Profile *profile);
  * its symbol. */
 void profile_name_functions(Profile *profile, DemangleStyle style, bool names_unused);
 
-/* Converts ticks at `rate` to ticks at the profile's rate. */
-uint64_t profile_ticks(const Profile *profile, uint64_t ticks, double rate);
-/* Converts ticks at `rate` to the profile's unit. */
-static inline double ticks_to_time(uint64_t ticks, double rate)
+/* Sets `metric`, and moves the samples of the others aside. `name` is NULL for the default. It
+ * fails if some process was not measured in it, or if a sum passes 64 bits. */
+bool profile_choose_metric(Profile *profile, const char *name, Error *error);
+
+/* Converts a clock's weight to that of the chosen metric. */
+uint64_t profile_weight(const Profile *profile, uint32_t clock, uint64_t weight);
+
+static inline uint64_t sample_weight(const Profile *profile, const Sample *sample)
 {
-    return ticks ? (double)ticks / TICK / rate : 0;
+    return profile->clocks.items[sample->clock].scale == 1
+               ? sample->weight
+               : profile_weight(profile, sample->clock, sample->weight);
 }
 
-/* Whether inclusive time comes from stacks, rather than being estimated from call counts. */
-static inline bool profile_is_measured(const Profile *profile)
+/* Converts such a weight to the metric's unit. */
+static inline double profile_amount(const Profile *profile, uint64_t weight)
+{
+    return clock_amount(&profile->metric.clock, weight);
+}
+
+/* How many samples it stands for; NAN if its input does not say. */
+double sample_count(const Profile *profile, const Sample *sample);
+/* That of its amount, from sampling; NAN if unknown. */
+double sample_variance(const Profile *profile, const Sample *sample);
+
+/* Whether some input had a histogram or samples, though perhaps no tick. */
+static inline bool profile_has_time(const Profile *profile)
+{
+    return profile->clocks.count > 0;
+}
+
+/* Whether every sample has its stack. */
+static inline bool profile_has_stacks(const Profile *profile)
 {
     return profile->has_stacks && !profile->lacks_stacks;
 }
+
+/* Whether inclusive time comes from stacks or calls' costs, and is not estimated from counts. */
+static inline bool profile_is_measured(const Profile *profile)
+{
+    return profile_has_stacks(profile) || (profile->has_call_costs && !profile->lacks_call_costs);
+}
+
+static inline uint32_t function_at(const Profile *profile, uint32_t location)
+{
+    return profile->locations.items[location].function;
+}
+
+/* The first process that is pooled, or NULL. */
+const Process *profile_pooled_process(const Profile *profile);
 
 /* Whether its time is the profiler's own: mcount, its helpers, or the recorder's library. */
 bool profile_is_overhead(const Profile *profile, const Function *function);
@@ -208,5 +259,5 @@ bool function_is_unknown_caller(const Function *function);
 /* Whether any call is from a known place. */
 bool profile_names_callers(const Profile *profile);
 
-void profile_drop_index(Profile *profile);
+void process_free(Process *process);
 void profile_free(Profile *profile);

@@ -1,5 +1,5 @@
-/* profile_drop_idle_code: forgets the locations and source lines that nothing refers to. */
-#include "model/profile.h"
+/* profile_drop_idle_code: forgets the stacks, locations and source lines that nothing refers to. */
+#include "model/builder.h"
 
 /* Removes the items whose place is NO_INDEX, and sets each other place to the item's new index. */
 #define KEEP_MARKED(array, places)                    \
@@ -31,6 +31,8 @@ static void visit_locations(Profile *profile, void (*visit)(uint32_t *, uint32_t
 {
     FOR_EACH (sample, &profile->samples)
         visit(&sample->location, places);
+    FOR_EACH (sample, &profile->other_samples)
+        visit(&sample->location, places);
     FOR_EACH (stack, &profile->stacks)
         visit(&stack->location, places);
     FOR_EACH (call, &profile->calls)
@@ -54,9 +56,31 @@ static void drop_idle_sources(Profile *profile)
         renumber(&source->caller, places);
 }
 
+static void visit_stacks(Profile *profile, void (*visit)(uint32_t *, uint32_t *), uint32_t *places)
+{
+    FOR_EACH (sample, &profile->samples)
+        visit(&sample->stack, places);
+    FOR_EACH (sample, &profile->other_samples)
+        visit(&sample->stack, places);
+}
+
+static void drop_idle_stacks(Profile *profile)
+{
+    AUTO_FREE uint32_t *places = allocate_indexes(profile->stacks.count);
+    visit_stacks(profile, mark, places);
+    for (size_t i = profile->stacks.count; i-- > 0;)
+        if (places[i] != NO_INDEX)
+            mark(&profile->stacks.items[i].caller, places);
+    KEEP_MARKED(&profile->stacks, places);
+    visit_stacks(profile, renumber, places);
+    FOR_EACH (stack, &profile->stacks)
+        renumber(&stack->caller, places);
+}
+
 void profile_drop_idle_code(Profile *profile)
 {
     profile_drop_index(profile);
+    drop_idle_stacks(profile);
     AUTO_FREE uint32_t *places = allocate_indexes(profile->locations.count);
     visit_locations(profile, mark, places);
     KEEP_MARKED(&profile->locations, places);

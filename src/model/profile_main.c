@@ -22,7 +22,7 @@ const Module *profile_main_module(const Profile *profile)
     FOR_EACH (sample, &profile->samples) {
         uint32_t program = program_at(profile, of_stack, (Stack){sample->location, sample->stack});
         if (program != NO_INDEX)
-            times[program] += ticks_to_time(sample->ticks, sample->rate);
+            times[program] += clock_amount(&profile->clocks.items[sample->clock], sample->weight);
     }
     size_t best = 0;
     for (size_t i = 1; i < profile->modules.count; i++)

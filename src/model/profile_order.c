@@ -1,28 +1,10 @@
 /* profile_finish: the canonical order, which makes merged results independent of merge order. */
-#include "model/profile.h"
+#include "model/builder.h"
 
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
-
-/* Sorts an array, and returns each item's new index by its old one. */
-#define SORT_AND_MAP(array, compare, context)                           \
-    apply_order((array)->items, (array)->count, sizeof *(array)->items, \
-                sorted_order((array)->count, compare, context))
-
-/* Takes over `order`. */
-static uint32_t *apply_order(void *items, size_t count, size_t size, uint32_t *order)
-{
-    reorder_items(items, count, size, order);
-    uint32_t *moved = invert_order(order, count);
-    free(order);
-    return moved;
-}
-
-static uint32_t moved_to(const uint32_t *moved, uint32_t index)
-{
-    return index == NO_INDEX ? NO_INDEX : moved[index];
-}
+#include "model/ordering.h"
 
 static int compare_modules(uint32_t left, uint32_t right, const void *modules)
 {
@@ -153,6 +135,8 @@ static void order_locations(Profile *profile)
         stack->location = moved[stack->location];
     FOR_EACH (sample, &profile->samples)
         sample->location = moved[sample->location];
+    FOR_EACH (sample, &profile->other_samples)
+        sample->location = moved[sample->location];
     FOR_EACH (call, &profile->calls)
         call->site = moved[call->site];
     FOR_EACH (block, &profile->blocks)
@@ -181,64 +165,8 @@ static void order_stacks(Profile *profile)
         stack->caller = moved_to(moved, stack->caller);
     FOR_EACH (sample, &profile->samples)
         sample->stack = moved_to(moved, sample->stack);
-}
-
-static int compare_samples(const void *left, const void *right, UNUSED const void *context)
-{
-    const Sample *a = left, *b = right;
-    ORDER_BY(COMPARE(a->location, b->location));
-    ORDER_BY(COMPARE(a->stack, b->stack));
-    return COMPARE(a->rate, b->rate);
-}
-
-static int compare_calls(const void *left, const void *right, UNUSED const void *context)
-{
-    const Call *a = left, *b = right;
-    ORDER_BY(COMPARE(a->site, b->site));
-    return COMPARE(a->callee, b->callee);
-}
-
-static int compare_blocks(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const Block *)a)->location, ((const Block *)b)->location);
-}
-
-static int compare_figures(const void *left, const void *right, UNUSED const void *context)
-{
-    const Figure *a = left, *b = right;
-    ORDER_BY(COMPARE(a->function, b->function));
-    ORDER_BY(COMPARE(a->ticks, b->ticks));
-    return COMPARE(a->calls, b->calls);
-}
-
-/* Down to the figures, since the nodes of a cluster reuse process ids and so file names. */
-static int compare_processes(const void *left, const void *right, UNUSED const void *context)
-{
-    const Process *a = left, *b = right;
-    ORDER_BY(COMPARE(a->rank, b->rank));
-    ORDER_BY(text_compare_naturally(a->name, b->name));
-    ORDER_BY(text_compare(a->host, b->host));
-    ORDER_BY(COMPARE(a->rate, b->rate));
-    ORDER_BY(COMPARE(a->figures.count, b->figures.count));
-    for (size_t i = 0; i < a->figures.count; i++)
-        ORDER_BY(compare_figures(&a->figures.items[i], &b->figures.items[i], NULL));
-    return 0;
-}
-
-static bool figures_are_in_order(const Process *process)
-{
-    for (size_t i = 1; i < process->figures.count; i++)
-        if (process->figures.items[i - 1].function > process->figures.items[i].function)
-            return false;
-    return true;
-}
-
-static void order_processes(Profile *profile)
-{
-    FOR_EACH (process, &profile->processes)
-        if (!figures_are_in_order(process))
-            ARRAY_SORT(&process->figures, compare_figures, NULL);
-    ARRAY_SORT(&profile->processes, compare_processes, NULL);
+    FOR_EACH (sample, &profile->other_samples)
+        sample->stack = moved_to(moved, sample->stack);
 }
 
 static void mark_used_functions(Profile *profile)
@@ -258,38 +186,26 @@ static void mark_used_functions(Profile *profile)
 /* If the grand totals fit in 64 bits then so does every sum that a report makes. */
 static bool check_totals(const Profile *profile, Error *error)
 {
-    uint64_t ticks = 0, calls = 0, blocks = 0;
-    FOR_EACH (sample, &profile->samples)
-        ticks = saturating_add(ticks, profile_ticks(profile, sample->ticks, sample->rate));
+    uint64_t calls = 0, blocks = 0;
     FOR_EACH (call, &profile->calls)
         calls = saturating_add(calls, call->count);
     FOR_EACH (block, &profile->blocks)
         blocks = saturating_add(blocks, block->count);
-    if (ticks != UINT64_MAX && calls != UINT64_MAX && blocks != UINT64_MAX)
-        return true;
-    return FAIL(error, "the %s add up to more than any real run has; a profile must be damaged",
-                ticks == UINT64_MAX ? "samples" : "counts");
+    return (calls != UINT64_MAX && blocks != UINT64_MAX) ||
+           FAIL(error,
+                "the counts add up to more than any real run has; a profile must be damaged");
 }
 
 bool profile_finish(Profile *profile, bool sorts_calls, Error *error)
 {
     profile_drop_index(profile);
-    if (!profile->unit) {
-        profile->unit = profile_text(profile, "seconds");
-        profile->unit_letter = 's';
-    }
-    if (profile->rate == 0)
-        profile->rate = 1;
     order_modules(profile);
     order_functions(profile);
     order_sources(profile);
     order_locations(profile);
     order_stacks(profile);
-    ARRAY_SORT(&profile->samples, compare_samples, NULL);
-    ARRAY_SORT(&profile->blocks, compare_blocks, NULL);
-    if (sorts_calls)
-        ARRAY_SORT(&profile->calls, compare_calls, NULL);
-    order_processes(profile);
+    order_tracks(profile);
+    order_figures(profile, sorts_calls);
     mark_used_functions(profile);
     return check_totals(profile, error);
 }

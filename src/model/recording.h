@@ -48,7 +48,7 @@ enum { DEEPEST_STACK = 4096 };
 typedef struct {
     uint64_t address;
     uint32_t mapping;
-    uint32_t caller; /* The index of the next frame outwards, or NO_INDEX. */
+    uint32_t caller;  /* The index of the next frame outwards, or NO_INDEX. */
     bool is_doubtful; /* It may be junk: it counts only if the code there calls the next frame. */
 } Frame;
 
@@ -59,8 +59,8 @@ typedef struct {
     uint32_t leaf;
     uint32_t thread; /* 1 + its index among the recording's threads; 0 if unknown. */
     uint32_t clock;  /* 1 + its index among `other_clocks`; 0 for CPU time at `rate`. */
-    uint64_t time;   /* Nanoseconds from the process's start to its slice's, if `time_step`. */
-    uint64_t count;  /* Of samples, under a clock that is SAMPLED_UNEVENLY. */
+    uint32_t time;   /* Milliseconds from the process's start to its slice's, if `time_step`. */
+    uint32_t count;  /* Of samples, under a clock that is SAMPLED_UNEVENLY. */
 } Trace;
 
 typedef struct {
@@ -82,8 +82,8 @@ typedef struct {
     uint64_t start, end; /* Run-time addresses; both 0 if not recorded. */
     Placement placement;
     uint64_t anchor;
-    bool is_program;  /* Known to be the executable. */
-    bool is_profiler; /* The profiler's own library, whose time is overhead. */
+    bool is_program;    /* Known to be the executable. */
+    bool is_profiler;   /* The profiler's own library, whose time is overhead. */
     bool may_lack_file; /* The system keeps it in no file that could be read, so none is missed. */
 } Mapping;
 
@@ -113,7 +113,7 @@ typedef struct {
     double rate;               /* Of the traces; each histogram has its own. */
     double requested_rate;     /* 0 if not recorded. */
     ARRAY(Clock) other_clocks; /* Every other metric that was recorded, even with no trace. */
-    uint64_t time_step;        /* The longest slice of time, in nanoseconds; 0 with no times. */
+    uint32_t time_step;        /* The longest slice of time, in milliseconds; 0 with no times. */
     ARRAY(RecordedThread) threads;
     ARRAY(Histogram) histograms;
     ARRAY(Trace) traces;
@@ -122,10 +122,12 @@ typedef struct {
     CpuTime cpu;
 
     ARRAY(Arc) arcs;
-    bool counts_calls;          /* The format has arcs, though this file may hold none. */
-    bool counts_all_modules;    /* And not only the program, or one library. */
-    unsigned site_rounding;     /* In bytes; 1 for exact return addresses. */
-    bool arcs_at_entries;       /* `to` is the callee's first byte. */
+    bool counts_calls;       /* The format has arcs, though this file may hold none. */
+    bool counts_all_modules; /* And not only the program, or one library. */
+    const char *lost_calls; /* A further sentence on how this writer can lose all calls, or NULL. */
+    bool may_choose_range;  /* Its writer lets the program say what the histogram covers. */
+    unsigned site_rounding; /* In bytes; 1 for exact return addresses. */
+    bool arcs_at_entries;   /* `to` is the callee's first byte. */
     bool arcs_may_be_exchanged; /* The writer may have swapped the ends; fit decides. */
 
     ARRAY(BlockCount) blocks;

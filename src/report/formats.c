@@ -2,10 +2,10 @@
 #include "report/report.h"
 
 #include "base/text.h"
+#include "formats/snapshot/snapshot.h"
 #include "report/export/exports.h"
 #include "report/gprof/text.h"
 #include "report/html/html.h"
-#include "report/json.h"
 #include "report/rows.h"
 #include "report/summary/csv.h"
 #include "report/summary/top.h"
@@ -18,6 +18,17 @@ static LineDetail lines_of_functions(UNUSED const ReportOptions *options)
 static LineDetail lines_of_locations(UNUSED const ReportOptions *options)
 {
     return LINES_OF_LOCATIONS;
+}
+
+static LineDetail json_lines(const ReportOptions *options)
+{
+    return options->shows_unused ? LINES_OF_ALL_CODE : LINES_OF_LOCATIONS;
+}
+
+static bool json_write(const Report *report, Output *out, UNUSED Error *error)
+{
+    snapshot_write(report->graph, report->diagnostics, report->options->shows_unused, out);
+    return true;
 }
 
 static const ReportFormat formats[] = {
@@ -45,10 +56,12 @@ static const ReportFormat formats[] = {
      .write = markdown_write},
     {.name = "html",
      .summary = "one page with a flame graph, callers and source",
+     .keeps_all = true,
      .lines_needed = lines_of_locations,
      .write = html_write},
     {.name = "json",
      .summary = "a snapshot, for scripts and as input to later reports",
+     .keeps_all = true,
      .lines_needed = json_lines,
      .write = json_write},
     {.name = "callgrind",

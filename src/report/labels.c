@@ -1,6 +1,7 @@
 #include "report/labels.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "names/short_names.h"
@@ -74,30 +75,55 @@ const char **short_labels(Arena *arena, const Profile *profile, const uint32_t *
     return labels;
 }
 
-/* As the recorder's files do. */
-static bool names_host(const char *label, const char *host)
-{
-    const char *name = path_base(label);
-    return text_starts_with(name, host) && name[strlen(host)] == '-';
-}
-
 const char **process_labels(Arena *arena, const Profile *profile)
 {
     size_t count = profile->processes.count;
     AUTO_FREE const char **names = allocate(count, sizeof *names);
-    for (size_t i = 0; i < count; i++)
+    bool has_hosts = false;
+    for (size_t i = 0; i < count; i++) {
         names[i] = profile->processes.items[i].name;
+        has_hosts |= profile->processes.items[i].host != profile->processes.items->host;
+    }
     const char **labels = shorten_paths(names, count);
     for (size_t i = 0; i < count; i++) {
         const Process *process = &profile->processes.items[i];
-        if (process->host && !names_host(labels[i], process->host))
-            labels[i] = arena_format(arena, "%s:%s", process->host, labels[i]);
-        if (process->rank != NO_INDEX)
+        if (process->command)
+            labels[i] = process->name;
+        else if (process->has_rank)
             labels[i] = arena_format(arena, "rank %" PRIu32 " %s", process->rank, labels[i]);
+        if (process->host && has_hosts)
+            labels[i] = arena_format(arena, "%s on %s", labels[i], process->host);
     }
     AUTO_FREE bool *is_repeated = find_repeats(labels, count);
     for (size_t i = 0; i < count; i++)
         if (is_repeated[i])
             labels[i] = arena_format(arena, "%s [#%zu]", labels[i], i + 1);
     return labels;
+}
+
+const char *metric_title(const char *metric)
+{
+    static const char *const titles[][2] = {{METRIC_CPU, "CPU time"},
+                                            {METRIC_WAIT, "waiting time"},
+                                            {METRIC_WALL, "wall time"},
+                                            {METRIC_RUNNABLE, "time waiting for a CPU"}};
+    for (size_t i = 0; i < LENGTH_OF(titles); i++)
+        if (text_equal(metric, titles[i][0]))
+            return titles[i][1];
+    return metric;
+}
+
+int metric_decimals(const Metric *metric)
+{
+    if (metric_counts_events(metric))
+        return 0;
+    return (int)fmin(fmax(round(log10(metric->rate)), 2),
+                     metric->clock.sampling == SAMPLED_AT_RATE ? 9 : 4);
+}
+
+const char *inclusive_method(const Graph *graph)
+{
+    if (!graph->is_measured)
+        return "estimated from call counts";
+    return graph->has_stacks ? "measured from stacks" : "measured call by call";
 }

@@ -2,7 +2,7 @@
  * here returns an array, which the caller frees, of texts in the arena or the profile. */
 #pragma once
 
-#include "model/profile.h"
+#include "analysis/graph/split.h"
 
 /* By function: NULL, or what sets a used function apart from others of its name: its module, its
  * file or its address. */
@@ -15,5 +15,12 @@ const char *qualified_name(Arena *arena, const char *name, const char *qualifier
 const char **short_labels(Arena *arena, const Profile *profile, const uint32_t *functions,
                           size_t count);
 
-/* By process: its name or the end of it, after its rank and host where they are known. */
+/* By process: its name, or the end of its file's; with its host where there are several. */
 const char **process_labels(Arena *arena, const Profile *profile);
+
+/* What is measured, such as "CPU time" or "cycles". */
+const char *metric_title(const char *metric);
+/* Enough to show one sample. */
+int metric_decimals(const Metric *metric);
+/* Such as "measured from stacks". */
+const char *inclusive_method(const Graph *graph);

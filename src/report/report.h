@@ -7,7 +7,7 @@
 #include "model/lines.h"
 #include "model/object_map.h"
 
-typedef enum { BY_FUNCTION, BY_LINE, BY_FILE, BY_MODULE, BY_PROCESS } RowKind;
+typedef enum { BY_FUNCTION, BY_LINE, BY_FILE, BY_MODULE, BY_PROCESS, BY_THREAD } RowKind;
 
 /* The parts of gprof's text output, as bits. */
 typedef enum {
@@ -39,7 +39,8 @@ typedef struct {
     RowKind rows;
     bool has_limit;
     unsigned limit; /* 0 for all rows. */
-    const char *focus, *ignore;
+    bool sorts_by_total;
+    bool lists_every_thread; /* Those of one name are not folded. */
 
     bool omits_source;     /* From the page. */
     bool has_inlined_line; /* Otherwise each report has its own default. */
@@ -50,6 +51,11 @@ typedef struct {
 static inline bool asks_only_for_flat_profile(const ReportOptions *options)
 {
     return options->parts == PART_FLAT && !options->is_traditional;
+}
+
+static inline bool rows_are_parts(RowKind kind)
+{
+    return kind == BY_PROCESS || kind == BY_THREAD;
 }
 
 /* Reaches the user's source files, wherever they are now. */
@@ -72,7 +78,8 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     bool is_binary;           /* Never written to a terminal. */
-    bool has_rows, has_limit; /* It obeys --by, and --limit. */
+    bool has_rows, has_limit; /* It obeys --by and --sort, and --limit. */
+    bool keeps_all;           /* It has every metric, track and time. */
     LineDetail (*lines_needed)(const ReportOptions *options);
     bool (*write)(const Report *report, Output *out, Error *error);
 } ReportFormat;

@@ -101,38 +101,28 @@ static void credit_self(Grouping *grouping, const Report *report)
             row->inlined = largest.inlined;
         }
         row->self += ticks;
-        row->variance += graph_time(report->graph, ticks) / sample->rate;
+        row->has_lost_time |= profile->functions.items[location->function].has_lost_time;
+        row->variance += sample_variance(profile, sample);
     }
     FOR_EACH (row, &grouping->rows)
         row->self = graph_time(report->graph, row->self);
 }
 
-/* A row that is on a stack several times gets the sample once. */
 static void measure_totals(Grouping *grouping)
 {
-    const Profile *profile = grouping->graph->profile;
-    AUTO_FREE uint32_t *latest_sample = allocate_indexes(grouping->rows.count);
-    for (uint32_t i = 0; i < profile->samples.count; i++) {
-        const Sample *sample = &profile->samples.items[i];
-        double ticks = graph_sample_ticks(grouping->graph, sample);
-        for (Stack frame = {sample->location, sample->stack};;
-             frame = profile->stacks.items[frame.caller]) {
-            uint32_t row = grouping->row_of_location[frame.location];
-            if (latest_sample[row] != i)
-                grouping->rows.items[row].total += ticks;
-            latest_sample[row] = i;
-            if (frame.caller == NO_INDEX)
-                break;
-        }
-    }
-    FOR_EACH (row, &grouping->rows)
-        row->total = graph_time(grouping->graph, row->total);
+    CLEANUP(stack_tree_free) StackTree tree = stack_tree_make(grouping->graph->profile);
+    AUTO_FREE double *ticks = graph_tree_ticks(grouping->graph, &tree);
+    AUTO_FREE uint32_t *keys = keys_by_location(&tree, grouping->row_of_location);
+    AUTO_FREE double *totals =
+        inclusive_amounts(&tree, single_keys(keys, grouping->rows.count), ticks);
+    for (size_t i = 0; i < grouping->rows.count; i++)
+        grouping->rows.items[i].total = graph_time(grouping->graph, totals[i]);
 }
 
 static bool is_worth_showing(const Report *report, const Row *row, RowKind kind)
 {
-    if (kind == BY_PROCESS)
-        return row->self > 0;
+    if (rows_are_parts(kind))
+        return row->self > 0 || (report->options->sorts_by_total && row->total > 0);
     if (kind != BY_FUNCTION)
         return row->self > 0 || row->total > 0;
     const Node *node = &report->graph->nodes.items[row->function];
@@ -143,7 +133,10 @@ static bool is_worth_showing(const Report *report, const Row *row, RowKind kind)
 static int compare_rows(const void *left, const void *right, const void *context)
 {
     const Row *a = left, *b = right;
-    const Graph *graph = context;
+    const Report *report = context;
+    const Graph *graph = report->graph;
+    if (report->options->sorts_by_total)
+        ORDER_BY(COMPARE(b->total, a->total));
     ORDER_BY(COMPARE(b->self, a->self));
     ORDER_BY(COMPARE(b->total, a->total));
     if (a->function == NO_INDEX)
@@ -158,23 +151,23 @@ Rows rows_make(const Report *report, RowKind kind)
 {
     AUTO_FREE uint32_t *places = allocate(report->profile->locations.count, sizeof *places);
     Grouping grouping = {.graph = report->graph, .kind = kind, .row_of_location = places};
-    bool is_by_function = kind == BY_FUNCTION || kind == BY_PROCESS;
+    bool is_by_function = kind == BY_FUNCTION || rows_are_parts(kind);
     if (is_by_function)
         group_by_function(&grouping);
     else
         group_by_source(&grouping, report);
     credit_self(&grouping, report);
-    if (!is_by_function && report->graph->is_measured && grouping.rows.items)
+    if (!is_by_function && report->graph->has_stacks && grouping.rows.items)
         measure_totals(&grouping);
 
     Rows rows = grouping.rows;
     bool hides_callers = report->profile->calls.count && !profile_names_callers(report->profile);
-    rows.has_totals = (is_by_function && !hides_callers) || report->graph->is_measured;
+    rows.has_totals = (is_by_function && !hides_callers) || report->graph->has_stacks;
     rows.count = 0;
     FOR_EACH (row, &grouping.rows)
         if (is_worth_showing(report, row, kind))
             rows.items[rows.count++] = *row;
-    ARRAY_SORT(&rows, compare_rows, report->graph);
+    ARRAY_SORT(&rows, compare_rows, report);
     return rows;
 }
 
@@ -212,12 +205,23 @@ LineDetail rows_lines(const ReportOptions *options)
     return needs_locations ? LINES_OF_LOCATIONS : LINES_OF_FUNCTIONS;
 }
 
-static int compare_times(uint32_t a, uint32_t b, const void *times)
+bool rows_check(const Report *report, Error *error)
 {
-    return COMPARE(((const double *)times)[b], ((const double *)times)[a]);
+    const ReportOptions *options = report->options;
+    const Profile *profile = report->profile;
+    bool is_by_function = options->rows == BY_FUNCTION || rows_are_parts(options->rows);
+    if (options->sorts_by_total && !profile_has_stacks(profile) &&
+        !(is_by_function && profile_names_callers(profile)))
+        return FAIL(error, "--sort=total: the profile has no %s, so these rows have no totals",
+                    is_by_function ? "stacks or callers" : "stacks");
+    return !rows_are_parts(options->rows) ||
+           split_check(profile, rows_split_options(report), error);
 }
 
-uint32_t *order_processes_by_time(const double *times, size_t count)
+SplitOptions rows_split_options(const Report *report)
 {
-    return sorted_order(count, compare_times, times);
+    return (SplitOptions){.kind = report->options->rows == BY_THREAD ? SPLIT_BY_THREAD
+                                                                     : SPLIT_BY_PROCESS,
+                          .graph = report->graph,
+                          .has_totals = report->options->sorts_by_total};
 }

@@ -1,7 +1,8 @@
 /* The rows that top, CSV and Markdown share: a profile's time grouped by function, line, file or
- * module, with the most self time first. Times are in the profile's unit. */
+ * module, with the most time first. Times are in the profile's unit. */
 #pragma once
 
+#include "analysis/graph/split.h"
 #include "report/report.h"
 
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
     const char *file;        /* NULL if unknown. */
     uint32_t line;           /* 0 if unknown. */
     double self, total;
-    double variance; /* Of `self`, from sampling. */
+    double variance;    /* Of `self`, from sampling; NAN if unknown. */
+    bool has_lost_time; /* `self` is a lower bound. */
 } Row;
 
 typedef struct {
@@ -22,7 +24,7 @@ typedef struct {
     bool has_totals; /* Only functions have them without stacks. */
 } Rows;
 
-/* BY_PROCESS gives the functions that have self time. */
+/* BY_PROCESS and BY_THREAD give the functions that have self time. */
 Rows rows_make(const Report *report, RowKind kind);
 void rows_free(Rows *rows);
 
@@ -34,5 +36,6 @@ const char *row_name(const Profile *profile, const Row *row);
 size_t rows_shown(const ReportOptions *options, size_t count, size_t usual);
 LineDetail rows_lines(const ReportOptions *options);
 
-/* Returns the processes, with the most time first; the caller frees it. */
-uint32_t *order_processes_by_time(const double *times, size_t count);
+/* Fails if the input cannot give the rows that the options ask for. */
+bool rows_check(const Report *report, Error *error);
+SplitOptions rows_split_options(const Report *report);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/graph/flame.h"
+#include "model/builder.h"
 
 enum { LENGTH = 100000 };
 
@@ -11,19 +12,20 @@ static void make_chain(Profile *profile, bool has_stacks, bool is_closed)
 {
     Error error;
     profile_module(profile, (Module){.path = "chain", .is_program = true});
-    assert_true(profile_add_clock(profile, "seconds", 's', 100, &error));
+    uint32_t clock = profile_clock(profile, NO_INDEX, cpu_clock(100, 1));
     profile->has_stacks = has_stacks;
     uint32_t stack = NO_INDEX;
     for (uint32_t i = 0; i < LENGTH; i++) {
         profile_function(profile, (Function){.symbol = "link", .address = i});
         profile_location(profile, (Location){i, i, NO_INDEX, i});
-        profile_add_sample(profile, (Sample){i, stack, 100, (uint64_t)(i % 7) * TICK});
+        profile_add_sample(profile, (Sample){i, stack, NO_INDEX, clock, NO_TIME, 0, i % 7});
         if (has_stacks)
             stack = profile_stack(profile, (Stack){i, stack});
         else if (i + 1 < LENGTH || is_closed)
             profile_add_call(profile, (Call){i, (i + 1) % LENGTH, 1});
     }
     assert_true(profile_finish(profile, false, &error));
+    assert_true(profile_choose_metric(profile, NULL, &error));
     profile_name_functions(profile, DEMANGLE_NONE, false);
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/compare/trials.h"
 #include "base/text.h"
+#include "model/builder.h"
 #include "unit.h"
 
 enum { FUNCTIONS = 10, COLD_FUNCTIONS = 100, COMPARISONS = 400, RATE = 100 };
@@ -44,9 +45,9 @@ static uint64_t poisson(unsigned short *seed, double mean)
 
 static void add_trial(Trials *trials, const Scenario *scenario, Side side, unsigned short *seed)
 {
-    CLEANUP(profile_free) Profile profile = {.has_time = true};
+    CLEANUP(profile_free) Profile profile = {0};
     Error error;
-    assert_true(profile_add_clock(&profile, "seconds", 's', RATE, &error));
+    uint32_t clock = profile_clock(&profile, NO_INDEX, cpu_clock(RATE, 1));
     uint32_t module = profile_module(&profile, (Module){.path = "program", .is_program = true});
     double speed = stretch(seed, scenario->run_noise) * (1 + side * scenario->slowdown);
     size_t count = FUNCTIONS + (scenario->has_cold_functions ? COLD_FUNCTIONS : 0);
@@ -58,12 +59,13 @@ static void add_trial(Trials *trials, const Scenario *scenario, Side side, unsig
             mean *= 1 + scenario->growth;
         Function function = {.symbol = name, .name = name, .address = i, .module = module};
         Location location = {i, profile_function(&profile, function), NO_INDEX, i};
-        profile_add_sample(&profile, (Sample){profile_location(&profile, location), NO_INDEX, RATE,
-                                              poisson(seed, mean) * TICK});
+        profile_add_sample(&profile, (Sample){profile_location(&profile, location), NO_INDEX,
+                                              NO_INDEX, clock, NO_TIME, 0, poisson(seed, mean)});
     }
     assert_true(profile_finish(&profile, false, &error));
-    TrialSource source = {.name = "run", .side = side};
-    assert_true(trials_add(trials, &profile, &source, NULL, &error));
+    assert_true(profile_choose_metric(&profile, NULL, &error));
+    TrialSource source = {.name = "run", .side = side, .had_samples = true};
+    assert_true(trials_add(trials, &profile, &source, &error));
 }
 
 static void count_outcome(Rates *rates, const Scenario *scenario, const Comparison *comparison)

@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "analysis/graph/graph.h"
+#include "model/builder.h"
 
 enum { MAIN, A, B, LEAF };
 
@@ -11,7 +12,9 @@ static void add_stack(Profile *profile, const char *path, uint64_t ticks)
     uint32_t stack = NO_INDEX;
     for (; path[1]; path++)
         stack = profile_stack(profile, (Stack){(uint32_t)(*path - '0'), stack});
-    profile_add_sample(profile, (Sample){(uint32_t)(*path - '0'), stack, 1, ticks * TICK});
+    profile_add_sample(profile, (Sample){(uint32_t)(*path - '0'), stack, NO_INDEX,
+                                         profile_clock(profile, NO_INDEX, cpu_clock(1, 1)), NO_TIME,
+                                         0, ticks});
 }
 
 static void build(Profile *profile, Graph *graph)
@@ -29,6 +32,7 @@ static void build(Profile *profile, Graph *graph)
     add_stack(profile, "0111", 10);
     add_stack(profile, "012123", 1000);
     assert_true(profile_finish(profile, false, &error));
+    assert_true(profile_choose_metric(profile, NULL, &error));
     profile_name_functions(profile, DEMANGLE_NONE, true);
     graph_build(graph, profile, &(GraphOptions){0}, NULL);
 }

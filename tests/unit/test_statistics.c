@@ -32,7 +32,8 @@ TEST(tails_match_the_table)
 TEST(margins_match_the_table)
 {
     for (size_t i = 0; i < LENGTH_OF(TABLE); i++)
-        assert_float_equal(spread_margin((Spread){1, TABLE[i].freedom}), TABLE[i].points[2], 5e-4);
+        assert_float_equal(variance_margin((Variance){1, TABLE[i].freedom}), TABLE[i].points[2],
+                           5e-4);
 }
 
 TEST(binomial_tails_match_counting)

@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "names/clones.h"
 #include "base/text_file.h"
 #include "formats/named/gprof/tables.h"
 
@@ -93,18 +94,22 @@ static uint32_t unknown_caller(Profile *profile)
         profile, (Location){NO_ADDRESS, profile_function(profile, caller), NO_INDEX, NO_ADDRESS});
 }
 
+/* A report has one process, track and clock, so each has the index 0. */
+static void add_call(Profile *profile, uint32_t site, uint32_t callee, uint64_t count)
+{
+    profile_count_call(profile, (TrackCall){profile_add_call(profile, (Call){site, callee, 0}), 0, count});
+}
+
 static void add_calls(const Builder *builder)
 {
     const GprofTables *tables = builder->tables;
     Profile *profile = builder->profile;
     FOR_EACH (arc, &tables->arcs)
-        profile_add_call(profile, (Call){builder->locations[arc->caller],
-                                         function_of(builder, arc->callee), arc->count});
+        add_call(profile, builder->locations[arc->caller], function_of(builder, arc->callee), arc->count);
     for (size_t i = 0; i < tables->entries.count; i++) {
         const Entry *entry = &tables->entries.items[i];
         if (entry->calls > entry->calls_in_arcs)
-            profile_add_call(profile, (Call){unknown_caller(profile), function_of(builder, i),
-                                             entry->calls - entry->calls_in_arcs});
+            add_call(profile, unknown_caller(profile), function_of(builder, i), entry->calls - entry->calls_in_arcs);
     }
     FOR_EACH (call, &profile->calls)
         profile->counts_calls |= call->count > 0;
@@ -114,42 +119,26 @@ static void add_calls(const Builder *builder)
 static void add_samples(const Builder *builder)
 {
     Profile *profile = builder->profile;
-    AUTO_FREE double *samples = gprof_tables_samples(builder->tables, profile->rate);
+    AUTO_FREE double *samples = gprof_tables_samples(builder->tables, profile->clocks.items->rate);
     for (size_t i = 0; i < builder->tables->entries.count; i++) {
         double ticks = round(samples[i] * TICK);
         if (ticks > 0)
-            profile_add_sample(profile, (Sample){builder->locations[i], NO_INDEX, profile->rate,
+            profile_add_sample(profile, (Sample){builder->locations[i], NO_INDEX, 0, 0, NO_TIME, 0,
                                                  ticks < 0x1p64 ? (uint64_t)ticks : UINT64_MAX});
     }
     profile->lacks_stacks = profile->samples.count > 0;
 }
 
-static void add_process(Profile *profile, const char *name)
-{
-    Process process = {
-        .name = profile_text(profile, name), .rank = NO_INDEX, .rate = profile->rate};
-    AUTO_FREE Figure *figures = allocate(profile->functions.count, sizeof *figures);
-    FOR_EACH (sample, &profile->samples) {
-        Figure *figure = &figures[profile->locations.items[sample->location].function];
-        figure->ticks = saturating_add(figure->ticks, sample->ticks);
-        process.ticks = saturating_add(process.ticks, sample->ticks);
-    }
-    FOR_EACH (call, &profile->calls)
-        if (profile->locations.items[call->site].function != call->callee)
-            figures[call->callee].calls = saturating_add(figures[call->callee].calls, call->count);
-    for (uint32_t i = 0; i < profile->functions.count; i++)
-        if (figures[i].ticks || figures[i].calls)
-            ARRAY_PUSH(&process.figures, (Figure){i, figures[i].ticks, figures[i].calls});
-    ARRAY_PUSH(&profile->processes, process);
-}
 
 static void build_profile(Profile *profile, const GprofTables *tables, const char *name)
 {
-    profile->unit = profile_text(profile, tables->unit ? tables->unit : "seconds");
-    profile->unit_letter = (char)(tables->unit_letter ? tables->unit_letter : 's');
-    profile->rate = gprof_tables_rate(tables);
+    Clock clock = cpu_clock(gprof_tables_rate(tables), TICK);
+    if (tables->unit && !text_equal(tables->unit, UNIT_SECONDS))
+        clock.metric = clock.unit = tables->unit;
+    clock.letter = (char)(tables->unit_letter ? tables->unit_letter : 's');
+    profile_clock(profile, profile_add_process(profile, (Process){.file = name}), clock);
+    profile_track(profile, (Track){0});
     profile->bin_width = tables->granularity.bin_width;
-    profile->has_time = true;
     profile_module(profile, (Module){.path = UNKNOWN_PROGRAM, .is_program = true});
 
     AUTO_FREE uint32_t *locations = allocate_indexes(tables->entries.count);
@@ -162,7 +151,6 @@ static void build_profile(Profile *profile, const GprofTables *tables, const cha
     pair_map_free(&builder.namesakes);
     add_samples(&builder);
     add_calls(&builder);
-    add_process(profile, name);
 }
 
 /* Each running total must follow from the one before, unless a row was lost or changed. */
@@ -256,30 +244,34 @@ static bool read_tables(GprofTables *tables, Bytes bytes, Error *error)
            gprof_tables_join(tables, error);
 }
 
-static bool read_report(Bytes bytes, const char *name, Profile *profile, Diagnostics *diagnostics,
-                        Error *error)
+/* GNU gprof adds each to the function before it. */
+static bool has_clones(const Profile *profile)
+{
+    FOR_EACH (function, &profile->functions)
+        if (name_has_clone_suffix(function->symbol, CLONE_HIDDEN_BY_GNU))
+            return true;
+    return false;
+}
+
+static bool read_report(Reading *reading, Error *error)
 {
     CLEANUP(gprof_tables_free) GprofTables tables = {0};
-    if (!read_tables(&tables, bytes, error))
-        return FAIL_WITHIN(error, "cannot be read as a gprof report");
-    CLEANUP(profile_free) Profile own = {0};
-    build_profile(&own, &tables, name);
-    if (!profile_merge(profile, &own, error))
+    CLEANUP(file_close) File file = {0};
+    if (!stream_load(reading->stream, &file, error) || !read_tables(&tables, file.bytes, error))
         return false;
-    note_limits(&tables, name, diagnostics);
-    diagnose_gaps(&tables, name, diagnostics);
+    build_profile(reading->profile, &tables, reading->path);
+    if (text_file_find(file.bytes, 0, MISMATCH_MARK) < file.bytes.size)
+ diagnose(reading->diagnostics, DIAG_EXECUTABLE_MISMATCH, "%s was made with --allow-mismatch, so its figures may belong to other functions", reading->path);
+    reading->profile->may_hide_clones = !has_clones(reading->profile);
+    note_limits(&tables, reading->path, reading->diagnostics);
+    diagnose_gaps(&tables, reading->path, reading->diagnostics);
     return true;
 }
 
-static bool recognise_report(Bytes bytes)
-{
-    CLEANUP(text_file_close) TextFile text = {0};
-    text_file_open(&text, bytes, &(Error){0});
-    return gprof_tables_present(text.bytes);
-}
-
-const SavedFormat gprof_text_format = {
-    .description = "a gprof text report",
-    .recognise = recognise_report,
+const StreamFormat gprof_text_format = {
+    .description = "a gprof report",
+    .standing = STANDING_OTHER,
+    .may_start_late = true,
+    .recognise = gprof_tables_present,
     .read = read_report,
 };

@@ -2,6 +2,6 @@
  * anyprof print them. */
 #pragma once
 
-#include "formats/named/named_format.h"
+#include "formats/stream_format.h"
 
-extern const SavedFormat gprof_text_format;
+extern const StreamFormat gprof_text_format;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "model/snapshot_version.h"
+#include "formats/snapshot/version.h"
 
 /* GNU gprof scales all its times by a rounded bin width, typically by a few parts in a thousand. */
 static const double usual_drift = 0.01;

@@ -13,6 +13,8 @@ static void job_free(Job *job)
     address_space_close(&job->space);
     ARRAY_FREE(&job->pieces);
     free(job->stacks);
+    free(job->tracks);
+    free(job->clocks);
     ARRAY_FREE(&job->new_frames);
 }
 
@@ -42,48 +44,74 @@ static bool starts_after_main(const Job *job)
 static void add_process(Job *job, const char *name)
 {
     const Recording *recording = job->recording;
-    Process process = {.name = profile_text(job->profile, name),
-                       .host = profile_text(job->profile, recording->host),
-                       .rank = recording->has_rank ? recording->rank : NO_INDEX,
-                       .rate = job->rate,
-                       .ticks = job->findings.ticks};
-    size_t count = 0;
-    FOR_EACH (figure, &job->attribution->figures)
-        count += figure->ticks || figure->calls;
-    ARRAY_RESERVE(&process.figures, count);
-    FOR_EACH (figure, &job->attribution->figures) {
-        if (figure->ticks || figure->calls)
-            ARRAY_PUSH(&process.figures, *figure);
-        figure->ticks = figure->calls = 0;
-    }
-    ARRAY_PUSH(&job->profile->processes, process);
+    job->process = profile_add_process(job->profile,
+                                       (Process){.command = recording->command,
+                                                 .host = recording->host,
+                                                 .file = name,
+                                                 .has_rank = recording->has_rank,
+                                                 .rank = recording->has_rank ? recording->rank : 0,
+                                                 .rank_count = recording->rank_count,
+                                                 .id = recording->process_id,
+                                                 .start_date = recording->start_date,
+                                                 .elapsed = recording->elapsed,
+                                                 .time_step = recording->time_step,
+                                                 .identity = recording->identity});
+    job->tracks = allocate_indexes(recording->threads.count + 1);
+    job->clocks = allocate_indexes(recording->other_clocks.count + 1);
+}
+
+uint32_t track_of(Job *job, uint32_t thread)
+{
+    const RecordedThread *recorded =
+        thread ? &job->recording->threads.items[thread - 1] : &(RecordedThread){0};
+    if (job->tracks[thread] == NO_INDEX)
+        job->tracks[thread] = profile_track(
+            job->profile, (Track){job->process, thread != 0, recorded->id, recorded->name, thread});
+    return job->tracks[thread];
+}
+
+static void add_clocks(Job *job, const char *unit, char letter)
+{
+    const Recording *recording = job->recording;
+    Clock clock = cpu_clock(job->rate, recording->histograms.count ? TICK : 1);
+    clock.letter = letter;
+    if (unit && !text_equal(unit, UNIT_SECONDS))
+        clock.metric = clock.unit = unit;
+    if (job->rate > 0)
+        job->clocks[0] = profile_clock(job->profile, job->process, clock);
+    for (size_t i = 0; i < recording->other_clocks.count; i++)
+        job->clocks[i + 1] =
+            profile_clock(job->profile, job->process, recording->other_clocks.items[i]);
+    if (job->rate == 0 && recording->other_clocks.count && !job->profile->default_metric)
+        job->profile->default_metric =
+            profile_text(job->profile, recording->other_clocks.items->metric);
 }
 
 /* With no rate the ticks are plain counts, as some writers intend. */
 static bool set_clock(Job *job, const char *name, Error *error)
 {
     const Recording *recording = job->recording;
-    bool lacks_rate = recording->traces.count && recording->rate == 0;
+    bool lacks_rate =
+        recording->traces.count && recording->rate == 0 && !recording->other_clocks.count;
     job->rate = recording->rate;
     FOR_EACH (histogram, &recording->histograms) {
         job->rate = fmax(job->rate, histogram->rate);
         lacks_rate |= histogram->rate == 0;
     }
-    if (job->rate > 0 && !lacks_rate)
-        return profile_add_clock(job->profile, recording->unit ? recording->unit : "seconds",
-                                 (char)(recording->unit ? recording->unit_letter : 's'), job->rate,
-                                 error);
+    if (!lacks_rate) {
+        add_clocks(job, recording->unit, (char)(recording->unit ? recording->unit_letter : 's'));
+        return true;
+    }
     if (job->rate > 0)
         return FAIL(error, "only some of its histograms have a sampling rate; it must be damaged");
     job->rate = 1;
-    if (!lacks_rate)
-        return true;
     diagnose(
         job->attribution->diagnostics, DIAG_ZERO_RATE,
         "%s gives a sampling rate of 0, so the figures are numbers of samples, not seconds; divide "
         "them by the rate that its writer used",
         name);
-    return profile_add_clock(job->profile, "samples", 'n', 1, error);
+    add_clocks(job, "samples", 'n');
+    return true;
 }
 
 bool attribute_recording(Attribution *attribution, const Recording *recording, const Fit *fit,
@@ -92,6 +120,7 @@ bool attribute_recording(Attribution *attribution, const Recording *recording, c
     Profile *profile = attribution->profile;
     CLEANUP(job_free)
     Job job = {.attribution = attribution, .profile = profile, .recording = recording};
+    add_process(&job, name);
     if (!set_clock(&job, name, error))
         return false;
     find_sampled_range(&job);
@@ -104,15 +133,15 @@ bool attribute_recording(Attribution *attribution, const Recording *recording, c
         if (!attribute_histogram(&job, histogram, error))
             return false;
     FOR_EACH (block, &recording->blocks)
-        profile_add_block(
-            profile,
-            (Block){locate_address(&job, block->address, ANY_MAPPING, NULL, 0), block->count});
-    add_process(&job, name);
+        profile_add_block(profile,
+                          (Block){locate_address(&job, block->address, ANY_MAPPING), block->count});
+    profile_seal_processes(profile);
     profile->bin_width = fmax(profile->bin_width, job.findings.bin_width);
     profile->counts_calls |= recording->counts_calls;
     attribution->counts_all_modules |= recording->counts_all_modules;
     profile->has_stacks |= recording->has_stacks;
-    profile->lacks_stacks |= !recording->has_stacks && job.findings.ticks;
+    profile->lacks_stacks |= !recording->has_stacks && job.findings.ticks > 0;
+    profile->lacks_call_costs |= job.findings.ticks > 0;
     /* What is found against the wrong executable would be put down to the wrong causes. */
     Findings *found = &job.findings;
     if (fit->evidence.is_mismatch)
@@ -159,6 +188,5 @@ void attribution_free(Attribution *attribution)
     FOR_EACH (binding, &attribution->bindings)
         binding_destroy(*binding);
     ARRAY_FREE(&attribution->bindings);
-    ARRAY_FREE(&attribution->figures);
     pair_map_free(&attribution->known_arcs);
 }

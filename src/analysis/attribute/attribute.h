@@ -7,10 +7,10 @@
 
 /* What attribution noticed in one recording, for the checkup. */
 typedef struct {
-    uint64_t ticks;
-    uint64_t shared_ticks;   /* In bins that hold more than one function. */
-    uint64_t unknown_ticks;  /* In the executable's code that has no symbol. */
-    uint64_t unmapped_ticks; /* In no mapping, or in one with no file. */
+    double ticks;
+    double shared_ticks;   /* In bins that hold more than one function. */
+    double unknown_ticks;  /* In the executable's code that has no symbol. */
+    double unmapped_ticks; /* In no mapping, or in one with no file. */
     uint64_t unknown_calls, library_calls, ambiguous_calls;
     bool has_unsampled_code; /* Some that ran is in no histogram. */
     bool has_full_bin;
@@ -26,7 +26,6 @@ typedef struct {
     BindingOptions options;
 
     ARRAY(Binding *) bindings;
-    ARRAY(Figure) figures; /* By function, for the recording in hand. */
     /* Processes of one program repeat each other's arcs: from (site, callee) to the Call. */
     PairMap known_arcs;
     const Image *known_arcs_image;

@@ -1,8 +1,8 @@
 /* An image's place in a profile: turns its link addresses into functions and locations. */
 #pragma once
 
+#include "model/builder.h"
 #include "model/extents.h"
-#include "model/profile.h"
 
 typedef struct {
     bool hides_statics, hides_labels; /* Their time and calls go to the function before them. */

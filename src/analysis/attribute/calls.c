@@ -85,7 +85,8 @@ static uint32_t add_call(Job *job, const Arc *arc, uint32_t callee)
 {
     Call call = {locate_caller(job, arc), callee, 0};
     /* Only a snapshot needs each call once, and later recordings, or memory would grow. */
-    if (job->profile->processes.count || job->attribution->options.lines >= LINES_OF_LOCATIONS)
+    if (job->profile->processes.count > 1 || job->recording->threads.count ||
+        job->attribution->options.lines >= LINES_OF_LOCATIONS)
         return profile_add_call(job->profile, call);
     ARRAY_PUSH(&job->profile->calls, call);
     return (uint32_t)job->profile->calls.count - 1;
@@ -104,16 +105,14 @@ static void add_calls(Job *job, const IndexArray *chosen, uint32_t *calls)
     }
 }
 
-static void count_call(Job *job, uint32_t index, uint64_t count)
+static void count_call(Job *job, uint32_t index, const Arc *arc)
 {
+    uint64_t count = arc->count;
     if (index == NO_INDEX) {
         job->findings.library_calls = saturating_add(job->findings.library_calls, count);
         return;
     }
-    Call *call = &job->profile->calls.items[index];
-    call->count = saturating_add(call->count, count);
-    if (job->profile->locations.items[call->site].function != call->callee)
-        figure_of(job, call->callee)->calls += count;
+    profile_count_call(job->profile, (TrackCall){index, track_of(job, arc->thread), count});
 }
 
 /* The arcs that earlier processes of the same program had, or NULL if this is the first. */
@@ -147,5 +146,5 @@ void attribute_arcs(Job *job)
         if (known && calls[*i] != NO_INDEX)
             *pair_map_slot(known, arcs[*i].from - offset, arcs[*i].to - offset) = calls[*i];
     for (size_t i = 0; i < count; i++)
-        count_call(job, calls[i], arcs[i].count);
+        count_call(job, calls[i], &arcs[i]);
 }

@@ -14,7 +14,10 @@ typedef struct {
     Profile *profile;
     const Recording *recording;
     AddressSpace space;
-    double rate;
+    uint32_t process;
+    uint32_t *tracks;                   /* By Trace.thread, once there is one. */
+    uint32_t *clocks;                   /* By Trace.clock. */
+    double rate;                        /* Of the first. */
     uint64_t sampled_low, sampled_high; /* Around all histograms; the latter is 0 with none. */
     Findings findings;
     ARRAY(Piece) pieces;
@@ -23,15 +26,8 @@ typedef struct {
     IndexArray new_frames;
 } Job;
 
-static inline Figure *figure_of(Job *job, uint32_t function)
-{
-    Attribution *attribution = job->attribution;
-    while (attribution->figures.count <= function) {
-        Figure empty = {.function = (uint32_t)attribution->figures.count};
-        ARRAY_PUSH(&attribution->figures, empty);
-    }
-    return &attribution->figures.items[function];
-}
+/* `thread` is as in Trace. */
+uint32_t track_of(Job *job, uint32_t thread);
 
 /* Whether this is the program's code with no symbol. The findings then remember the program. */
 static inline bool notice_unknown_code(Job *job, const Binding *binding, Extent region)
@@ -48,9 +44,7 @@ static inline bool notice_unknown_code(Job *job, const Binding *binding, Extent 
 
 bool attribute_histogram(Job *job, const Histogram *histogram, Error *error);
 void attribute_trace(Job *job, const Trace *trace);
-/* Adds `count` to `unknown`, unless that is NULL, if the program has no symbol there. */
-uint32_t locate_address(Job *job, uint64_t address, uint32_t mapping, uint64_t *unknown,
-                        uint64_t count);
+uint32_t locate_address(Job *job, uint64_t address, uint32_t mapping);
 
 /* calls.c */
 

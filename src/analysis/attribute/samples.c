@@ -10,14 +10,16 @@
 /* Bins that are wide and overlap would cost their number times that of the functions. */
 enum { MOST_SHARES = 1 << 23 };
 
-static void add_ticks(Job *job, uint32_t location, uint32_t stack, uint64_t ticks)
+static void add_share(Job *job, uint32_t location, uint64_t weight, bool is_lower_bound)
 {
-    if (!ticks)
+    Profile *profile = job->profile;
+    if (!weight)
         return;
-    profile_add_sample(job->profile, (Sample){location, stack, job->rate, ticks});
-    Figure *figure = figure_of(job, job->profile->locations.items[location].function);
-    figure->ticks = saturating_add(figure->ticks, ticks);
-    job->findings.ticks = saturating_add(job->findings.ticks, ticks);
+    profile_add_sample(profile, (Sample){location, NO_INDEX, track_of(job, 0), job->clocks[0],
+                                         NO_TIME, 0, weight});
+    if (is_lower_bound)
+        profile->functions.items[function_at(profile, location)].has_lost_time = true;
+    job->findings.ticks += (double)weight;
 }
 
 /* These run once at start-up, for nanoseconds, but often end in the bin that a hot function or
@@ -71,16 +73,13 @@ static void add_bin(Job *job, uint64_t start, uint64_t width, const Bin *bin, ui
             uint64_t ticks = saturating_multiply(share, count);
             given += share;
             job->shares += covered < size;
-            add_ticks(job, location, NO_INDEX, ticks);
-            if (bin->is_lower_bound)
-                job->profile->functions.items[job->profile->locations.items[location].function]
-                    .has_lost_time = true;
+            add_share(job, location, ticks, bin->is_lower_bound);
             if (notice_unknown_code(job, place.binding, piece->region))
-                job->findings.unknown_ticks += ticks;
+                job->findings.unknown_ticks += (double)ticks;
         }
     }
     if (job->pieces.count > 1)
-        job->findings.shared_ticks += tick * count;
+        job->findings.shared_ticks += (double)tick * (double)count;
 }
 
 bool attribute_histogram(Job *job, const Histogram *histogram, Error *error)
@@ -106,14 +105,11 @@ bool attribute_histogram(Job *job, const Histogram *histogram, Error *error)
     return true;
 }
 
-uint32_t locate_address(Job *job, uint64_t address, uint32_t mapping, uint64_t *unknown,
-                        uint64_t count)
+uint32_t locate_address(Job *job, uint64_t address, uint32_t mapping)
 {
     Place place = address_space_find(&job->space, address, mapping);
-    Extent region = binding_region(place.binding, place.address);
-    if (unknown && notice_unknown_code(job, place.binding, region))
-        *unknown += count;
-    return binding_location(place.binding, region, place.address, NULL);
+    return binding_location(place.binding, binding_region(place.binding, place.address),
+                            place.address, NULL);
 }
 
 /* Each frame is located once, however many traces pass through it. */
@@ -125,8 +121,7 @@ static uint32_t find_stack(Job *job, uint32_t frame)
     uint32_t stack = frame == NO_INDEX ? NO_INDEX : job->stacks[frame];
     while (job->new_frames.count) {
         frame = job->new_frames.items[--job->new_frames.count];
-        uint32_t site =
-            locate_address(job, frames[frame].address - 1, frames[frame].mapping, NULL, 0);
+        uint32_t site = locate_address(job, frames[frame].address - 1, frames[frame].mapping);
         stack = job->stacks[frame] = profile_stack(job->profile, (Stack){site, stack});
     }
     return stack;
@@ -155,10 +150,16 @@ void attribute_trace(Job *job, const Trace *trace)
     const Frame *frame = &job->recording->frames.items[trace->leaf];
     Place place = address_space_find(&job->space, frame->address, frame->mapping);
     uint32_t stack = find_stack(job, true_caller(job, frame, place));
-    uint64_t ticks = saturating_multiply(trace->ticks, TICK);
-    if (place.binding == job->space.unknown)
-        job->findings.unmapped_ticks += ticks;
-    uint32_t leaf =
-        locate_address(job, frame->address, frame->mapping, &job->findings.unknown_ticks, ticks);
-    add_ticks(job, leaf, stack, ticks);
+    Extent region = binding_region(place.binding, place.address);
+    uint32_t clock = job->clocks[trace->clock];
+    uint64_t weight = saturating_multiply(trace->ticks, job->profile->clocks.items[clock].tick);
+    uint32_t leaf = binding_location(place.binding, region, place.address, NULL);
+    if (weight)
+        profile_add_sample(job->profile, (Sample){leaf, stack, track_of(job, trace->thread), clock,
+                                                  job->recording->time_step ? trace->time : NO_TIME,
+                                                  trace->count, weight});
+    double samples = trace->count ? trace->count : (double)weight;
+    job->findings.ticks += samples;
+    job->findings.unmapped_ticks += place.binding == job->space.unknown ? samples : 0;
+    job->findings.unknown_ticks += notice_unknown_code(job, place.binding, region) ? samples : 0;
 }

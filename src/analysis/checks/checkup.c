@@ -57,7 +57,7 @@ static void check_counters(const Recording *recording, const Findings *findings,
 
 static void check_symbols(const Image *program, const Findings *findings, Diagnostics *diagnostics)
 {
-    if (!findings->unknown_ticks && !findings->unknown_calls)
+    if (findings->unknown_ticks == 0 && !findings->unknown_calls)
         return;
     if (program->is_stripped && !program->has_symbol_list)
         diagnose(
@@ -78,8 +78,7 @@ static void check_attribution(const Findings *findings, const char *name, Diagno
             diagnostics, DIAG_COARSE_BINS,
             "%s has bins of %.0f bytes, and %.0f%% of its samples are in bins that hold several "
             "functions, which share them by size; a finer histogram would tell them apart",
-            name, findings->bin_width,
-            100 * (double)findings->shared_ticks / (double)findings->ticks);
+            name, findings->bin_width, 100 * findings->shared_ticks / findings->ticks);
     if (findings->library_calls)
         diagnose(
             diagnostics, DIAG_LIBRARY_CALLS,
@@ -103,7 +102,7 @@ static void check_unmapped(const Recording *recording, const Findings *findings,
         diagnose(diagnostics, DIAG_UNMAPPED_SAMPLES,
                  "%s: %.0f%% of the samples are in no file that the profile lists, and have no "
                  "names; probably %s",
-                 name, 100 * (double)findings->unmapped_ticks / (double)findings->ticks,
+                 name, 100 * findings->unmapped_ticks / findings->ticks,
                  recording->unmapped_cause
                      ? recording->unmapped_cause
                      : "they are in code that was compiled as the program ran");

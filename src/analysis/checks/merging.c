@@ -1,5 +1,9 @@
 #include "analysis/checks/merging.h"
 
+#include <inttypes.h>
+
+#include "base/numbers.h"
+#include "base/output.h"
 #include "base/text.h"
 
 /* How many of each module's symbols the profile holds. The caller frees it. */
@@ -52,32 +56,59 @@ void check_merged_profile(const Profile *profile, Diagnostics *diagnostics)
             "other inputs; to compare the two, use 'anyprof diff'");
 }
 
-static bool is_same_process(const Process *a, const Process *b)
+static bool is_named_by_id(const Process *process)
 {
-    if (a->name != b->name || a->host != b->host || a->rank != b->rank ||
-        a->figures.count != b->figures.count)
-        return false;
-    for (size_t i = 0; i < a->figures.count; i++) {
-        const Figure *x = &a->figures.items[i], *y = &b->figures.items[i];
-        if (x->function != y->function || x->ticks != y->ticks || x->calls != y->calls)
-            return false;
-    }
+    return process->file && strpbrk(path_base(process->file), "0123456789");
+}
+
+bool check_repeated_processes(const Profile *profile, Diagnostics *diagnostics, Error *error)
+{
+    if (profile->repeat_count)
+        diagnose(diagnostics, DIAG_REPEATED_PROCESS,
+                 "the process from %s%s in the inputs more than once, and counted once",
+                 profile->first_repeat, profile->repeat_count > 1 ? " and others are" : " is");
+    CLEANUP(pair_map_free) PairMap pooled = {0};
+    FOR_EACH (process, &profile->processes)
+        if (process->is_pooled && is_named_by_id(process))
+            *pair_map_slot(&pooled, (uintptr_t)process->file, (uintptr_t)process->host) = 0;
+    FOR_EACH (process, &profile->processes)
+        if (!process->is_pooled &&
+            pair_map_get(&pooled, (uintptr_t)process->file, (uintptr_t)process->host) != NO_INDEX)
+            return FAIL(error,
+                        "%s is in a snapshot of version 1 too, which does not keep it apart from "
+                        "the rest; name either the snapshot or its parts",
+                        process->file);
     return true;
 }
 
-void check_repeated_processes(const Profile *profile, Diagnostics *diagnostics)
+/* Ranks come in order. A few that were named one by one are a choice, not a run. */
+void check_ranks(const Profile *profile, bool is_whole_run, Diagnostics *diagnostics)
 {
-    const Process *processes = profile->processes.items, *first = NULL;
-    size_t count = 0;
-    for (size_t i = 1; i < profile->processes.count; i++)
-        if (processes[i].ticks && is_same_process(&processes[i - 1], &processes[i]) && !count++)
-            first = &processes[i];
-    if (count)
-        diagnose(
-            diagnostics, DIAG_REPEATED_PROCESS,
-            "%s%s counted more than once; name each input once, and keep a merged snapshot apart "
-            "from its parts",
-            first->name, count > 1 ? " and others are" : " is");
+    enum { MOST_LISTED = 8 };
+    CLEANUP(output_free) Output list = {0};
+    uint64_t present = 0, missing = 0, next = 0, end = 0;
+    FOR_EACH (process, &profile->processes)
+        end = process->has_rank
+                  ? LARGER(end, LARGER((uint64_t)process->rank + 1, process->rank_count))
+                  : end;
+    for (size_t i = 0; i <= profile->processes.count && next < end; i++) {
+        const Process *process = i < profile->processes.count ? &profile->processes.items[i] : NULL;
+        uint64_t rank = process && process->has_rank ? process->rank : end;
+        if (rank < next)
+            continue;
+        for (uint64_t absent = next; absent < rank && missing + absent - next < MOST_LISTED;
+             absent++)
+            put_format(&list, "%s%" PRIu64, list.length ? ", " : "", absent);
+        missing += rank - next;
+        present += rank < end;
+        next = rank + 1;
+    }
+    if (missing && !profile->selection && present > (is_whole_run ? 1 : 2))
+        diagnose(diagnostics, DIAG_MISSING_RANK,
+                 "%" PRIu64 " of %" PRIu64
+                 " ranks ha%s no profile here (%s%s), so the totals lack their work",
+                 missing, end, missing == 1 ? "s" : "ve", output_text(&list),
+                 missing > MOST_LISTED ? ", ..." : "");
 }
 
 void check_unused_functions(const Profile *profile, Diagnostics *diagnostics)

@@ -82,6 +82,25 @@ static void diagnose_hidden_clones(const Trials *trials, Diagnostics *diagnostic
             trials->text_without_clones, trials->clone);
 }
 
+static void diagnose_unlike_parts(const Trials *trials, Diagnostics *diagnostics)
+{
+    const Trial *first = trials->list.items;
+    FOR_EACH (trial, &trials->list)
+        if (trial->selection != first->selection &&
+            !diagnostics_find(diagnostics, DIAG_UNLIKE_SELECTIONS))
+            diagnose(diagnostics, DIAG_UNLIKE_SELECTIONS,
+                     "%s holds %s and %s holds %s; select the same part of both", first->name,
+                     first->selection ? first->selection : "the whole run", trial->name,
+                     trial->selection ? trial->selection : "the whole run");
+    FOR_EACH (module, &trials->modules)
+        if (module->unnamed_in && module->named_in)
+            diagnose(diagnostics, DIAG_UNLIKE_MODULES,
+                     "%s is one row in %s, since the build that ran was not found, but has its "
+                     "functions in %s; save a snapshot before each rebuild, or give the old build "
+                     "with --library",
+                     module->name, module->unnamed_in, module->named_in);
+}
+
 static void add_observation(Observation *sum, const Observation *observation, const Trials *trials)
 {
     sum->time += observation->time;
@@ -175,12 +194,12 @@ static void tally_and_judge(Comparison *comparison, const Trials *trials, const 
         finish_row(&comparison->functions.items[i], &tallies[i], &counting.total, has_counts[i]);
     finish_row(&comparison->total, &counting.total, &counting.total, true);
 
-    Evidence evidence = {.functions = tallies, .total = &counting.total};
+    Tallied tallied = {.functions = tallies, .total = &counting.total};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         comparison->total.sides[side].is_present = true;
-        evidence.ticks[side] = side_tick(trials, side, comparison->options.normalizes);
+        tallied.ticks[side] = side_tick(trials, side, comparison->options.normalizes);
     }
-    gate_judge(comparison, &evidence);
+    gate_judge(comparison, &tallied);
 }
 
 /* A recording sees the libraries and a gmon.out does not, which would pass for a change. */
@@ -238,17 +257,23 @@ static int compare_rows(const void *left, const void *right, UNUSED const void *
 bool compare_trials(Comparison *comparison, Trials *trials, const CompareOptions *options,
                     Diagnostics *diagnostics, Error *error)
 {
-    *comparison =
-        (Comparison){.options = *options, .unit = trials->unit ? trials->unit : "seconds"};
+    *comparison = (Comparison){.options = *options,
+                               .metric = trials->metric ? trials->metric : METRIC_CPU,
+                               .unit = trials->unit ? trials->unit : "seconds"};
     FOR_EACH (trial, &trials->list)
         if (!check_trial(trial, options, error))
             return false;
     summarize_sides(comparison, trials);
     diagnose_unlike_trials(comparison, trials, diagnostics);
     diagnose_hidden_clones(trials, diagnostics);
+    diagnose_unlike_parts(trials, diagnostics);
     AUTO_FREE uint32_t *row_of = match_functions(comparison, trials, diagnostics);
     tally_and_judge(comparison, trials, row_of);
     diagnose_unlike_reach(comparison, diagnostics);
+    const Diagnostic *unlike = diagnostics_find_gap(diagnostics, GAP_UNLIKE);
+    if (unlike && compare_has_gate(options))
+        return FAIL(error, "the gate needs sides that are alike: %s [%s]", unlike->message,
+                    unlike->code);
     drop_idle_functions(comparison);
     ARRAY_SORT(&comparison->functions, compare_rows, NULL);
     return comparison->functions.count || !compare_has_gate(options) ||

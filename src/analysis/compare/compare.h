@@ -67,7 +67,7 @@ typedef struct {
 
 typedef struct {
     CompareOptions options;
-    const char *unit;
+    const char *metric, *unit;
     SideSummary sides[SIDE_COUNT];
 
     ComparedFunction total;

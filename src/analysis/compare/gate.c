@@ -26,10 +26,10 @@ static ComparedFunction *row_at(Comparison *comparison, size_t row)
                                              : &comparison->total;
 }
 
-static const Tally *tallies_at(const Comparison *comparison, const Evidence *evidence, size_t row)
+static const Tally *tallies_at(const Comparison *comparison, const Tallied *tallied, size_t row)
 {
-    return row < comparison->functions.count ? evidence->functions[row].sides
-                                             : evidence->total->sides;
+    return row < comparison->functions.count ? tallied->functions[row].sides
+                                             : tallied->total->sides;
 }
 
 static Change measure_change(double base, double mean, double margin)
@@ -44,15 +44,15 @@ static Change measure_change(double base, double mean, double margin)
     return change;
 }
 
-static Contrast time_contrast(const Comparison *comparison, const Evidence *evidence, size_t row)
+static Contrast time_contrast(const Comparison *comparison, const Tallied *tallied, size_t row)
 {
-    const Tally *tallies = tallies_at(comparison, evidence, row);
+    const Tally *tallies = tallies_at(comparison, tallied, row);
     Contrast contrast = {.noise = comparison->options.noise,
                          .is_share = comparison->options.normalizes};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const Moments *moments = contrast.is_share ? &tallies[side].share : &tallies[side].time;
         contrast.sides[side] = (Series){moments->count, moments_mean(moments),
-                                        moments_variance(moments), evidence->ticks[side]};
+                                        moments_variance(moments), tallied->ticks[side]};
     }
     return contrast;
 }
@@ -108,7 +108,7 @@ static size_t find_yardstick(const Comparison *comparison)
     return best;
 }
 
-static void judge_sensitivity(Comparison *comparison, const Evidence *evidence, double level)
+static void judge_sensitivity(Comparison *comparison, const Tallied *tallied, double level)
 {
     size_t row = find_yardstick(comparison);
     double threshold = comparison->options.time_threshold;
@@ -120,12 +120,12 @@ static void judge_sensitivity(Comparison *comparison, const Evidence *evidence, 
     if (isnan(threshold) || comparison->detectable <= threshold)
         return;
     comparison->verdict = VERDICT_INCONCLUSIVE;
-    Contrast contrast = time_contrast(comparison, evidence, row);
+    Contrast contrast = time_contrast(comparison, tallied, row);
     if (is_sampled)
         comparison->trials_needed = contrast_trials_needed(&contrast, threshold, level);
 }
 
-static void judge_time(Comparison *comparison, const Evidence *evidence)
+static void judge_time(Comparison *comparison, const Tallied *tallied)
 {
     size_t rows = comparison->functions.count + 1, tests = 0;
     for (size_t i = 0; i < rows; i++)
@@ -133,7 +133,7 @@ static void judge_time(Comparison *comparison, const Evidence *evidence)
     double level = FALSE_ALARM_RATE / (double)LARGER(tests, 1);
     for (size_t i = 0; i < rows; i++) {
         ComparedFunction *row = row_at(comparison, i);
-        Contrast contrast = time_contrast(comparison, evidence, i);
+        Contrast contrast = time_contrast(comparison, tallied, i);
         row->time = measure_change(contrast.sides[SIDE_BASE].mean, contrast.sides[SIDE_NEW].mean,
                                    contrast_margin(&contrast));
         row->is_well_seen = contrast_samples_differ(&contrast);
@@ -142,42 +142,42 @@ static void judge_time(Comparison *comparison, const Evidence *evidence)
         if (contrast.is_share)
             doubt_share(comparison, row, level);
     }
-    judge_sensitivity(comparison, evidence, level);
+    judge_sensitivity(comparison, tallied, level);
 }
 
 /* Counts are exact unless they are seen to vary. A lone trial varies as the other side's do. */
-static Spread calls_spread(const Tally *tallies)
+static Variance calls_variance(const Tally *tallies)
 {
-    Spread spreads[SIDE_COUNT];
+    Variance spreads[SIDE_COUNT];
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const Moments *calls = &tallies[side].calls, *other = &tallies[!side].calls;
         if (calls->count == 1)
-            return (Spread){moments_variance(other) * (1 + 1 / (double)other->count),
-                            other->squares > 0 ? (double)other->count - 1 : INFINITY};
+            return (Variance){moments_variance(other) * (1 + 1 / (double)other->count),
+                              other->squares > 0 ? (double)other->count - 1 : INFINITY};
         spreads[side] =
-            (Spread){moments_variance(calls) / (double)calls->count, (double)calls->count - 1};
+            (Variance){moments_variance(calls) / (double)calls->count, (double)calls->count - 1};
     }
-    return spread_of_difference(spreads[SIDE_BASE], spreads[SIDE_NEW]);
+    return variance_of_difference(spreads[SIDE_BASE], spreads[SIDE_NEW]);
 }
 
-static void judge_calls(Comparison *comparison, const Evidence *evidence)
+static void judge_calls(Comparison *comparison, const Tallied *tallied)
 {
     size_t rows = comparison->functions.count + 1, varying = 0;
     for (size_t i = 0; i < rows; i++)
-        varying += calls_spread(tallies_at(comparison, evidence, i)).variance > 0;
+        varying += calls_variance(tallies_at(comparison, tallied, i)).variance > 0;
     double level = FALSE_ALARM_RATE / (double)LARGER(varying, 1);
-    double total = moments_mean(&evidence->total->sides[SIDE_BASE].calls);
+    double total = moments_mean(&tallied->total->sides[SIDE_BASE].calls);
     for (size_t i = 0; i < rows; i++) {
         ComparedFunction *row = row_at(comparison, i);
         if (isnan(row->sides[SIDE_BASE].calls) || isnan(row->sides[SIDE_NEW].calls))
             continue;
-        const Tally *tallies = tallies_at(comparison, evidence, i);
-        Spread spread = calls_spread(tallies);
+        const Tally *tallies = tallies_at(comparison, tallied, i);
+        Variance spread = calls_variance(tallies);
         double base = moments_mean(&tallies[SIDE_BASE].calls);
         row->calls =
-            measure_change(base, moments_mean(&tallies[SIDE_NEW].calls), spread_margin(spread));
+            measure_change(base, moments_mean(&tallies[SIDE_NEW].calls), variance_margin(spread));
         row->is_well_seen |= row->calls.difference != 0;
-        row->calls.p_value = spread_p_value(spread, row->calls.difference);
+        row->calls.p_value = variance_p_value(spread, row->calls.difference);
         /* A new function is held against all calls, or adding any would fail the build. */
         if (!exceeds(row->calls.difference / (base > 0 ? base : total),
                      comparison->options.calls_threshold))
@@ -189,7 +189,7 @@ static void judge_calls(Comparison *comparison, const Evidence *evidence)
         comparison->verdict = VERDICT_INCONCLUSIVE;
 }
 
-void gate_judge(Comparison *comparison, const Evidence *evidence)
+void gate_judge(Comparison *comparison, const Tallied *tallied)
 {
     size_t rows = comparison->functions.count + 1;
     for (size_t i = 0; i < rows; i++)
@@ -197,8 +197,8 @@ void gate_judge(Comparison *comparison, const Evidence *evidence)
     comparison->verdict = VERDICT_PASS;
     comparison->detectable = INFINITY;
     if (comparison->sides[SIDE_BASE].has_time && comparison->sides[SIDE_NEW].has_time)
-        judge_time(comparison, evidence);
-    judge_calls(comparison, evidence);
+        judge_time(comparison, tallied);
+    judge_calls(comparison, tallied);
     for (size_t i = 0; i < rows; i++) {
         if (function_regressed(row_at(comparison, i))) {
             comparison->verdict = VERDICT_REGRESSION;

@@ -19,7 +19,7 @@ typedef struct {
     const Tallies *functions; /* In the order of the comparison's. */
     const Tallies *total;
     double ticks[SIDE_COUNT]; /* What one sample adds to a trial's time, or share. */
-} Evidence;
+} Tallied;
 
 /* Fills in every Change and the verdict. The means must be set. */
-void gate_judge(Comparison *comparison, const Evidence *evidence);
+void gate_judge(Comparison *comparison, const Tallied *tallied);

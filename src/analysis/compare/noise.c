@@ -35,24 +35,24 @@ static double trial_variance(const Contrast *contrast, const Series *series, boo
 }
 
 /* `credit` is how many degrees of freedom the assumed noise adds to measured noise. */
-static Spread spread_of_mean(const Contrast *contrast, const Series *series, double credit)
+static Variance spread_of_mean(const Contrast *contrast, const Series *series, double credit)
 {
     double count = (double)series->count, assumed = trial_variance(contrast, series, true);
     if (series->count < TRIALS_THAT_MEASURE_NOISE)
-        return (Spread){assumed / count, INFINITY};
+        return (Variance){assumed / count, INFINITY};
     double measured = trial_variance(contrast, series, false), freedom = count - 1 + credit;
-    return (Spread){(measured + (assumed - measured) * credit / freedom) / count, freedom};
+    return (Variance){(measured + (assumed - measured) * credit / freedom) / count, freedom};
 }
 
-static Spread contrast_spread(const Contrast *contrast, double credit)
+static Variance contrast_spread(const Contrast *contrast, double credit)
 {
-    return spread_of_difference(spread_of_mean(contrast, &contrast->sides[SIDE_BASE], credit),
-                                spread_of_mean(contrast, &contrast->sides[SIDE_NEW], credit));
+    return variance_of_difference(spread_of_mean(contrast, &contrast->sides[SIDE_BASE], credit),
+                                  spread_of_mean(contrast, &contrast->sides[SIDE_NEW], credit));
 }
 
 double contrast_margin(const Contrast *contrast)
 {
-    return spread_margin(contrast_spread(contrast, 0));
+    return variance_margin(contrast_spread(contrast, 0));
 }
 
 /* Whether the samples alone could have fallen so between the sides. A few of them are far from
@@ -82,8 +82,8 @@ bool contrast_samples_differ(const Contrast *contrast)
 double contrast_p_value(const Contrast *contrast)
 {
     double difference = contrast->sides[SIDE_NEW].mean - contrast->sides[SIDE_BASE].mean;
-    double measured = spread_p_value(contrast_spread(contrast, 0), difference);
-    double blended = spread_p_value(contrast_spread(contrast, ASSUMED_FREEDOM), difference);
+    double measured = variance_p_value(contrast_spread(contrast, 0), difference);
+    double blended = variance_p_value(contrast_spread(contrast, ASSUMED_FREEDOM), difference);
     return fmax(fmin(measured, blended), sampling_p_value(contrast));
 }
 

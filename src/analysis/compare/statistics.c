@@ -94,21 +94,21 @@ static double student_95(double freedom)
     return t;
 }
 
-Spread spread_of_difference(Spread a, Spread b)
+Variance variance_of_difference(Variance a, Variance b)
 {
     double variance = a.variance + b.variance;
     double doubt = a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom;
-    return (Spread){variance, doubt > 0 ? variance * variance / doubt : INFINITY};
+    return (Variance){variance, doubt > 0 ? variance * variance / doubt : INFINITY};
 }
 
-double spread_p_value(Spread spread, double difference)
+double variance_p_value(Variance spread, double difference)
 {
     if (spread.variance == 0)
         return difference > 0 ? 0 : 1;
     return student_tail(difference / sqrt(spread.variance), spread.freedom);
 }
 
-double spread_margin(Spread spread)
+double variance_margin(Variance spread)
 {
     return student_95(spread.freedom) * sqrt(spread.variance);
 }

@@ -20,14 +20,14 @@ double moments_variance(const Moments *moments);
 typedef struct {
     double variance;
     double freedom; /* Degrees of freedom; INFINITY if the variance is known, not estimated. */
-} Spread;
+} Variance;
 
 /* The spread of the difference of two independent means, by Welch and Satterthwaite. */
-Spread spread_of_difference(Spread a, Spread b);
+Variance variance_of_difference(Variance a, Variance b);
 /* The chance of a difference at least this far above 0 when the true one is 0. */
-double spread_p_value(Spread spread, double difference);
+double variance_p_value(Variance spread, double difference);
 /* Half the width of the 95% confidence interval. */
-double spread_margin(Spread spread);
+double variance_margin(Variance spread);
 
 /* The chance that Student's variable exceeds `t`. With INFINITY for `freedom` it is normal. */
 double student_tail(double t, double freedom);

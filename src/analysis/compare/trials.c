@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/select/narrow.h"
+#include "analysis/graph/split.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "names/clones.h"
@@ -14,7 +14,7 @@ typedef struct {
     bool is_piece, is_uncounted;
     double time, calls, self_calls;
     double entries; /* Calls from any other symbol, which is what a process's figures count. */
-} Part;
+} Contribution;
 
 static uint32_t add_identity(Trials *trials, Identity identity)
 {
@@ -43,7 +43,7 @@ static Identity identity_in_module(Trials *trials, const Module *module)
                       .has_counts = module->counts_calls};
 }
 
-static Part *identify_functions(Trials *trials, const Profile *profile)
+static Contribution *identify_functions(Trials *trials, const Profile *profile)
 {
     CLEANUP(arena_free) Arena scratch = {0};
     AUTO_FREE Identity *modules = allocate(profile->modules.count, sizeof *modules);
@@ -52,21 +52,21 @@ static Part *identify_functions(Trials *trials, const Profile *profile)
         modules[i] = identity_in_module(trials, module);
         trials->lacks_modules |= module->is_program && !module->arch;
     }
-    Part *parts = allocate(profile->functions.count, sizeof *parts);
+    Contribution *shares = allocate(profile->functions.count, sizeof *shares);
     for (size_t i = 0; i < profile->functions.count; i++) {
         const Function *function = &profile->functions.items[i];
-        parts[i].identity = NO_INDEX;
+        shares[i].identity = NO_INDEX;
         if (!function->is_used || profile_is_overhead(profile, function))
             continue;
         Origin origin = name_origin(&scratch, function->name);
         Identity identity = modules[function->module];
         identity.name = string_set_intern(&trials->strings, origin.name);
         identity.file = string_set_intern(&trials->strings, function->file);
-        parts[i] = (Part){.identity = add_identity(trials, identity),
-                          .is_piece = origin.is_piece,
-                          .is_uncounted = !identity.has_counts};
+        shares[i] = (Contribution){.identity = add_identity(trials, identity),
+                                   .is_piece = origin.is_piece,
+                                   .is_uncounted = !identity.has_counts};
     }
-    return parts;
+    return shares;
 }
 
 /* How many of their last components tell two paths apart; 0 if they are one path. */
@@ -86,21 +86,21 @@ static void deepen(Identity *identity, unsigned depth)
 }
 
 /* Each function is held against the first namesake whose path ends alike, to any depth. */
-static void separate_files(Trials *trials, const Profile *profile, const Part *parts)
+static void separate_files(Trials *trials, const Profile *profile, const Contribution *shares)
 {
     CLEANUP(pair_map_free) PairMap first_by_tail = {0};
     for (size_t i = 0; i < profile->functions.count; i++) {
         /* A piece may begin with inlined code, and so seem to be from another file. */
-        if (parts[i].identity == NO_INDEX || parts[i].is_piece)
+        if (shares[i].identity == NO_INDEX || shares[i].is_piece)
             continue;
-        Identity *identity = &trials->identities.items[parts[i].identity];
+        Identity *identity = &trials->identities.items[shares[i].identity];
         uint64_t module = profile->functions.items[i].module;
         uint64_t tail = NO_INDEX;
         for (unsigned depth = 1;; depth++) {
             uint32_t *first = pair_map_slot(&first_by_tail, (uintptr_t)identity->stable_name,
                                             module << 32 | tail);
             if (*first == NO_INDEX)
-                *first = parts[i].identity;
+                *first = shares[i].identity;
             const char *other = trials->identities.items[*first].file;
             deepen(identity, distinguishing_depth(identity->file, other));
             if (!identity->file ||
@@ -112,7 +112,8 @@ static void separate_files(Trials *trials, const Profile *profile, const Part *p
 }
 
 /* A symbol that occurs twice shows a namesake even if that one never ran or has no file. */
-static void notice_repeated_symbols(Trials *trials, const Profile *profile, const Part *parts)
+static void notice_repeated_symbols(Trials *trials, const Profile *profile,
+                                    const Contribution *shares)
 {
     CLEANUP(hash_free) HashIndex seen = {0};
     const Function *functions = profile->functions.items;
@@ -128,37 +129,60 @@ static void notice_repeated_symbols(Trials *trials, const Profile *profile, cons
             hash_insert(&seen, hash, i);
             continue;
         }
-        const uint32_t pair[] = {parts[first].identity, parts[i].identity};
+        const uint32_t pair[] = {shares[first].identity, shares[i].identity};
         for (size_t j = 0; j < LENGTH_OF(pair); j++)
             if (pair[j] != NO_INDEX)
                 deepen(&trials->identities.items[pair[j]], 1);
     }
 }
 
-static void notice_clones(Trials *trials, const Profile *profile, const TrialSource *source)
+/* Clones on one side may be hidden on the other. */
+static void remember_clones(Trials *trials, const Profile *profile, const TrialSource *source)
 {
-    const char *clone = NULL;
-    FOR_EACH (function, &profile->functions)
-        if (!clone && function->is_used && profile->modules.items[function->module].is_program &&
-            name_has_clone_suffix(function->symbol, CLONE_HIDDEN_BY_GNU))
-            clone = function->symbol;
-    if (source->is_text && !clone && !trials->text_without_clones)
+    if (profile->may_hide_clones && !trials->text_without_clones)
         trials->text_without_clones = string_set_intern(&trials->strings, source->name);
-    if (!source->is_text && !trials->clone)
-        trials->clone = string_set_intern(&trials->strings, clone);
+    FOR_EACH (function, &profile->functions)
+        if (!trials->clone && !source->is_text && function->is_used &&
+            profile->modules.items[function->module].is_program &&
+            name_has_clone_suffix(function->symbol, CLONE_HIDDEN_BY_GNU))
+            trials->clone = string_set_intern(&trials->strings, function->symbol);
 }
 
-static void add_up_parts(const Profile *profile, Part *parts)
+static SeenModule *seen_module(Trials *trials, const char *name)
+{
+    FOR_EACH (known, &trials->modules)
+        if (known->name == name)
+            return known;
+    ARRAY_PUSH(&trials->modules, (SeenModule){.name = name});
+    return ARRAY_LAST(&trials->modules);
+}
+
+static void remember_modules(Trials *trials, const Profile *profile, const Contribution *shares,
+                             const char *trial)
+{
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const Function *function = &profile->functions.items[i];
+        if (shares[i].identity == NO_INDEX || shares[i].time == 0)
+            continue;
+        const char *library = trials->identities.items[shares[i].identity].library;
+        SeenModule *seen = seen_module(
+            trials, library ? library : string_set_intern(&trials->strings, "the program"));
+        bool is_whole = function->is_invented && !profile->modules.items[function->module].arch;
+        const char **first = is_whole ? &seen->unnamed_in : &seen->named_in;
+        *first = *first ? *first : trial;
+    }
+}
+
+static void add_up_shares(const Profile *profile, Contribution *shares)
 {
     const Location *locations = profile->locations.items;
-    FOR_EACH (sample, &profile->samples) /* In ticks for now, which add up exactly. */
-        parts[locations[sample->location].function].time +=
-            (double)profile_ticks(profile, sample->ticks, sample->rate);
+    FOR_EACH (sample, &profile->samples) /* As weights for now, which add up exactly. */
+        shares[locations[sample->location].function].time += (double)sample_weight(profile, sample);
     for (size_t i = 0; i < profile->functions.count; i++)
-        parts[i].time = parts[i].time / TICK / profile->rate;
+        shares[i].time = shares[i].time / profile->metric.clock.tick / profile->metric.clock.rate;
     FOR_EACH (call, &profile->calls) {
-        const Part *caller = &parts[locations[call->site].function];
-        Part *callee = &parts[call->callee];
+        const Contribution *caller = &shares[locations[call->site].function];
+        Contribution *callee = &shares[call->callee];
         double count = (double)call->count;
         if (caller != callee)
             callee->entries += count;
@@ -170,16 +194,16 @@ static void add_up_parts(const Profile *profile, Part *parts)
 }
 
 /* With no arcs to go by, a piece is taken to be entered from its origin, if that was called. */
-static void discount_pieces(const Trials *trials, const Profile *profile, Part *parts)
+static void discount_pieces(const Trials *trials, const Profile *profile, Contribution *shares)
 {
     AUTO_FREE bool *is_called = allocate(trials->identities.count, sizeof *is_called);
-    const Part *end = parts + profile->functions.count;
-    for (const Part *part = parts; part < end; part++)
-        if (part->identity != NO_INDEX && !part->is_piece && part->calls > 0)
-            is_called[part->identity] = true;
-    for (Part *part = parts; part < end; part++)
-        if (part->is_piece && is_called[part->identity])
-            part->calls = 0;
+    const Contribution *end = shares + profile->functions.count;
+    for (const Contribution *share = shares; share < end; share++)
+        if (share->identity != NO_INDEX && !share->is_piece && share->calls > 0)
+            is_called[share->identity] = true;
+    for (Contribution *share = shares; share < end; share++)
+        if (share->is_piece && is_called[share->identity])
+            share->calls = 0;
 }
 
 static void observe(Trial *trial, Observation observation)
@@ -191,98 +215,121 @@ static void observe(Trial *trial, Observation observation)
     trial->samples += observation.time * trial->rate;
 }
 
-static void observe_sum(Trial *trial, const Profile *profile, const Part *parts)
+static void observe_sum(Trial *trial, const Profile *profile, const Contribution *shares)
 {
-    for (const Part *part = parts; part < parts + profile->functions.count; part++)
-        observe(trial, (Observation){part->identity, part->time, part->calls, part->self_calls,
-                                     part->is_uncounted});
+    for (const Contribution *share = shares; share < shares + profile->functions.count; share++)
+        observe(trial, (Observation){share->identity, share->time, share->calls, share->self_calls,
+                                     share->is_uncounted});
 }
 
-/* A process keeps no arcs, so its calls are split as the sum's are. That is exact for repeats. */
-static void observe_process(Trial *trial, const Process *process, const Part *parts,
-                            size_t processes)
+/* A process's calls are split as the sum's are. That is exact for repeats. */
+static void observe_process(Trial *trial, const Split *split, size_t process,
+                            const Contribution *shares)
 {
-    FOR_EACH (figure, &process->figures) {
-        const Part *part = &parts[figure->function];
-        double weight =
-            part->entries > 0 ? (double)figure->calls / part->entries : 1 / (double)processes;
-        observe(trial, (Observation){part->identity, ticks_to_time(figure->ticks, process->rate),
-                                     round(weight * part->calls), round(weight * part->self_calls),
-                                     part->is_uncounted});
+    FOR_EACH (figure, &split->parts.items[process].figures) {
+        const Contribution *share = &shares[figure->function];
+        double weight = share->entries > 0 ? (double)figure->calls / share->entries
+                                           : 1 / (double)split->parts.count;
+        observe(trial,
+                (Observation){share->identity, profile_amount(split->profile, figure->weight),
+                              round(weight * share->calls), round(weight * share->self_calls),
+                              share->is_uncounted});
     }
 }
 
-static void start_sum(Trials *trials, const Profile *profile, const TrialSource *source)
+/* The coarsest clock sets the sampling noise. */
+static double coarser_rate(const Profile *profile, uint32_t index, double rate)
+{
+    const Clock *clock = &profile->clocks.items[index];
+    return clock->scale > 0 && clock->sampling == SAMPLED_AT_RATE ? fmin(rate, clock->rate) : rate;
+}
+
+static Trial whole_trial(Trials *trials, const Profile *profile, const TrialSource *source)
 {
     size_t processes = profile->processes.count;
     Trial trial = {.name = string_set_intern(&trials->strings, source->name),
+                   .selection = string_set_intern(&trials->strings, profile->selection),
                    .side = source->side,
                    .processes = source->is_text && processes == 1 ? 0 : processes,
-                   .rate = profile->rate,
-                   .has_time = profile->has_time};
-    FOR_EACH (sample, &profile->samples) { /* The coarsest clock sets the sampling noise. */
-        trial.rate = SMALLER(trial.rate, sample->rate);
-        trial.has_samples |= sample->ticks > 0;
-    }
-    FOR_EACH (call, &profile->calls)
-        trial.has_calls |= call->count > 0;
-    ARRAY_PUSH(&trials->list, trial);
+                   .rate = profile->metric.rate,
+                   .has_time = profile_has_time(profile),
+                   .has_samples = source->had_samples,
+                   .has_calls = source->had_calls && profile->counts_calls};
+    FOR_EACH (sample, &profile->samples)
+        trial.rate = coarser_rate(profile, sample->clock, trial.rate);
+    return trial;
 }
 
-static void start_process(Trials *trials, const Profile *profile, const TrialSource *source,
-                          const Process *process)
+static Trial process_trial(Trials *trials, Trial whole, const Split *split, size_t index)
 {
-    AUTO_FREE char *name = format_string("%s (%s)", source->name, path_base(process->name));
-    Trial trial = {.name = string_set_intern(&trials->strings, name),
-                   .side = source->side,
-                   .processes = 1,
-                   .rate = process->rate,
-                   .has_time = profile->has_time && process->rate > 0,
-                   .has_samples = process->ticks > 0};
-    FOR_EACH (figure, &process->figures)
-        trial.has_calls |= figure->calls > 0;
-    ARRAY_PUSH(&trials->list, trial);
+    const Profile *profile = split->profile;
+    const Process *process = &profile->processes.items[index];
+    AUTO_FREE char *name = format_string("%s (%s)", whole.name, path_base(process->name));
+    bool is_cut = profile->selection, has_calls = is_cut;
+    FOR_EACH (figure, &split->parts.items[index].figures)
+        has_calls |= figure->calls > 0;
+    Trial trial = whole;
+    trial.name = string_set_intern(&trials->strings, name);
+    trial.processes = 1;
+    trial.rate = profile->metric.rate;
+    FOR_EACH (clock, &process->clocks)
+        trial.rate = coarser_rate(profile, *clock, trial.rate);
+    trial.has_time = process->clocks.count;
+    trial.has_samples &= is_cut || split->parts.items[index].weight > 0;
+    trial.has_calls &= has_calls;
+    return trial;
 }
 
-static bool agree_on_unit(Trials *trials, const Profile *profile, const char *name, Error *error)
+static bool agree_on_metric(Trials *trials, const Profile *profile, const char *name, Error *error)
 {
-    if (!profile->has_time)
+    const Metric *metric = &profile->metric;
+    if (!profile_has_time(profile))
         return true;
     if (!trials->unit) {
-        trials->unit = string_set_intern(&trials->strings, profile->unit);
+        trials->metric = string_set_intern(&trials->strings, metric->name);
+        trials->unit = string_set_intern(&trials->strings, metric->unit);
         trials->unit_source = string_set_intern(&trials->strings, name);
     }
-    return text_equal(trials->unit, profile->unit) ||
-           FAIL(error, "%s is measured in %s and %s in %s; compare profiles of one unit",
-                trials->unit_source, trials->unit, name, profile->unit);
+    if (!text_equal(trials->unit, metric->unit))
+        return FAIL(error, "%s is measured in %s and %s in %s; compare profiles of one unit",
+                    trials->unit_source, trials->unit, name, metric->unit);
+    return text_equal(trials->metric, metric->name) ||
+           FAIL(error, "%s measures %s and %s measures %s; choose one that both have with --metric",
+                trials->unit_source, trials->metric, name, metric->name);
 }
 
-bool trials_add(Trials *trials, Profile *profile, const TrialSource *source,
-                Diagnostics *diagnostics, Error *error)
+static bool add_processes(Trials *trials, Trial whole, const Profile *profile,
+                          const Contribution *shares, Error *error)
 {
-    size_t first = trials->list.count, processes = profile->processes.count;
-    bool splits = source->splits_processes && processes > 1;
-    for (size_t i = 0; splits && i < processes; i++)
-        start_process(trials, profile, source, &profile->processes.items[i]);
-    if (!splits)
-        start_sum(trials, profile, source);
-    if (!agree_on_unit(trials, profile, source->name, error) ||
-        !profile_narrow(profile, source->focus, source->ignore, diagnostics, error))
-        return false;
+    SplitOptions options = {.has_calls = true};
+    if (!split_check(profile, options, error))
+        return FAIL_WITHIN(error, "%s", whole.name);
+    CLEANUP(split_free) Split split = split_make(profile, options);
+    for (size_t i = 0; i < split.parts.count; i++) {
+        ARRAY_PUSH(&trials->list, process_trial(trials, whole, &split, i));
+        observe_process(ARRAY_LAST(&trials->list), &split, i, shares);
+    }
+    return true;
+}
 
-    AUTO_FREE Part *parts = identify_functions(trials, profile);
-    separate_files(trials, profile, parts);
-    notice_repeated_symbols(trials, profile, parts);
-    notice_clones(trials, profile, source);
-    add_up_parts(profile, parts);
+bool trials_add(Trials *trials, const Profile *profile, const TrialSource *source, Error *error)
+{
+    if (!agree_on_metric(trials, profile, source->name, error))
+        return false;
+    Trial whole = whole_trial(trials, profile, source);
+    AUTO_FREE Contribution *shares = identify_functions(trials, profile);
+    separate_files(trials, profile, shares);
+    notice_repeated_symbols(trials, profile, shares);
+    add_up_shares(profile, shares);
+    remember_clones(trials, profile, source);
+    remember_modules(trials, profile, shares, whole.name);
     trials->lacks_self_calls |= source->lacks_callers;
     if (source->lacks_callers)
-        discount_pieces(trials, profile, parts);
-    Trial *started = &trials->list.items[first];
-    for (size_t i = 0; splits && i < processes; i++)
-        observe_process(&started[i], &profile->processes.items[i], parts, processes);
-    if (!splits)
-        observe_sum(started, profile, parts);
+        discount_pieces(trials, profile, shares);
+    if (source->splits_processes && profile->processes.count > 1)
+        return add_processes(trials, whole, profile, shares, error);
+    observe_sum(&whole, profile, shares);
+    ARRAY_PUSH(&trials->list, whole);
     return true;
 }
 
@@ -292,6 +339,7 @@ void trials_free(Trials *trials)
         ARRAY_FREE(&trial->observations);
     ARRAY_FREE(&trials->list);
     ARRAY_FREE(&trials->identities);
+    ARRAY_FREE(&trials->modules);
     pair_map_free(&trials->identity_index);
     string_set_free(&trials->strings);
 }

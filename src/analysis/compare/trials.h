@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const char *selection; /* As in Profile. */
     Side side;
     size_t processes; /* 0 if unknown. */
     double time, samples, rate;
@@ -32,15 +33,21 @@ typedef struct {
     ARRAY(Observation) observations;       /* An identity may have several, which add up. */
 } Trial;
 
+/* The first trials in which a module has time as one row, and in named functions. */
+typedef struct {
+    const char *name, *unnamed_in, *named_in;
+} SeenModule;
+
 /* Ready for use when zeroed. */
 struct Trials {
-    const char *unit, *unit_source; /* NULL until a trial has time. */
-    bool lacks_modules;             /* Some input does not say which module a function is in. */
-    bool lacks_self_calls;          /* Some input leaves them out, so they count in none. */
+    const char *metric, *unit, *unit_source; /* NULL until a trial has time. */
+    bool lacks_modules;    /* Some input does not say which module a function is in. */
+    bool lacks_self_calls; /* Some input leaves them out, so they count in none. */
     /* The first text report with none of the clones that GNU gprof hides, and the first such
      * clone in any other kind of input. */
     const char *text_without_clones, *clone;
     ARRAY(Trial) list;
+    ARRAY(SeenModule) modules;
     ARRAY(Identity) identities;
     PairMap identity_index;
     StringSet strings;
@@ -49,14 +56,12 @@ struct Trials {
 typedef struct {
     const char *name;
     Side side;
-    bool splits_processes;      /* Each process is a trial, rather than their sum. */
-    bool is_text;               /* It is a saved gprof report. */
-    bool lacks_callers;         /* It is a flat profile: it has no arcs, and no self calls. */
-    const char *focus, *ignore; /* As profile_narrow takes them. */
+    bool splits_processes;       /* Each process is a trial, rather than their sum. */
+    bool is_text;                /* It is a saved gprof report. */
+    bool lacks_callers;          /* It is a flat profile: it has no arcs, and no self calls. */
+    bool had_samples, had_calls; /* Before any selection. */
 } TrialSource;
 
-/* The profile must be finished and named, and is narrowed here. It fails if the unit differs from
- * earlier trials'. */
-bool trials_add(Trials *trials, Profile *profile, const TrialSource *source,
-                Diagnostics *diagnostics, Error *error);
+/* The profile must be selected and named. It fails if the metric differs from earlier trials'. */
+bool trials_add(Trials *trials, const Profile *profile, const TrialSource *source, Error *error);
 void trials_free(Trials *trials);

@@ -58,7 +58,7 @@ static bool is_chosen_range(const Recording *recording, const Image *image, uint
 {
     if (image->links_profiler && image_lacks_profiling_start(image))
         return true;
-    if (!text_equal(recording->format, "gnu") || !image_code_section_at(image, low))
+    if (!recording->may_choose_range || !image_code_section_at(image, low))
         return false;
     const Symbol *first = image_symbol_at(image, low + 3);
     if (first && first->name && text_equal(first->name, "_start"))

@@ -78,7 +78,7 @@ static void arrange(Flame *flame)
 
 void flame_build(Flame *flame, const Graph *graph, FlameLimits limits)
 {
-    *flame = (Flame){.is_estimate = !graph->is_measured};
+    *flame = (Flame){.is_estimate = !graph->has_stacks};
     AUTO_FREE double *leftover = allocate(graph->nodes.count, sizeof *leftover);
     AUTO_FREE uint32_t *anchors = allocate_indexes(graph->nodes.count);
     FlameGrowth growth = {flame, graph, limits, leftover, anchors};

@@ -1,5 +1,7 @@
 #include "analysis/graph/graph.h"
 
+#include <math.h>
+
 #include "analysis/graph/steps.h"
 
 static Subject subject_at(const void *graph, size_t index)
@@ -37,36 +39,48 @@ static void credit_samples(Graph *graph, const Selection *flat)
 {
     const Profile *profile = graph->profile;
     FOR_EACH (sample, &profile->samples)
-        graph->nodes.items[graph->node_of_location[sample->location]].ticks +=
-            profile_ticks(profile, sample->ticks, sample->rate);
+        graph->nodes.items[graph->node_of_location[sample->location]].weight +=
+            sample_weight(profile, sample);
     uint64_t total = 0, overhead = 0;
     for (size_t i = 0; i < graph->nodes.count; i++) {
         Node *node = &graph->nodes.items[i];
         node->is_in_flat = is_selected(flat, node, i);
         if (node->is_in_flat) {
-            node->self = (double)node->ticks / TICK;
-            total += node->ticks;
+            node->self = (double)node->weight / profile->metric.tick;
+            total += node->weight;
         } else if (node->is_overhead) {
-            overhead += node->ticks;
+            overhead += node->weight;
         }
     }
-    graph->total = (double)total / TICK;
-    graph->overhead = (double)overhead / TICK;
+    graph->total = (double)total / profile->metric.tick;
+    graph->overhead = (double)overhead / profile->metric.tick;
 }
 
 double graph_sample_ticks(const Graph *graph, const Sample *sample)
 {
     if (!graph->nodes.items[graph->node_of_location[sample->location]].is_in_flat)
         return 0;
-    return (double)profile_ticks(graph->profile, sample->ticks, sample->rate) / TICK;
+    return (double)sample_weight(graph->profile, sample) / graph->profile->metric.tick;
 }
 
-uint64_t graph_sample_count(const Graph *graph)
+double *graph_tree_ticks(const Graph *graph, const StackTree *tree)
 {
-    double samples = 0;
+    const Profile *profile = graph->profile;
+    double *ticks = allocate(tree->count, sizeof *ticks);
+    for (size_t i = 0; i < profile->samples.count; i++)
+        ticks[profile->stacks.count + i] = graph_sample_ticks(graph, &profile->samples.items[i]);
+    stack_tree_add_up(tree, ticks);
+    return ticks;
+}
+
+double graph_sample_count(const Graph *graph)
+{
+    const Metric *metric = &graph->profile->metric;
+    double samples = metric->is_exact || metric->lacks_counts ? NAN : 0;
     FOR_EACH (sample, &graph->profile->samples)
-        samples += graph_sample_ticks(graph, sample) * sample->rate / graph->profile->rate;
-    return (uint64_t)(samples + 0.5);
+        if (graph_sample_ticks(graph, sample) > 0)
+            samples += sample_count(graph->profile, sample);
+    return round(samples);
 }
 
 static void add_edge(Graph *graph, const ArcSelection *arcs, uint32_t site, uint32_t function,
@@ -93,27 +107,12 @@ static void add_stack_edges(Graph *graph, const ArcSelection *arcs)
                      locations[sample->location].function, 0);
 }
 
-/* A counting sort of the edges by one of their ends, which keeps their order. */
 static IndexLists list_edges(const Graph *graph, bool by_caller)
 {
-    IndexLists lists = {allocate(graph->nodes.count + 2, sizeof(uint32_t)),
-                        allocate(graph->edges.count, sizeof(uint32_t))};
-    FOR_EACH (edge, &graph->edges)
-        lists.starts[(by_caller ? edge->caller : edge->callee) + 2]++;
-    for (size_t i = 2; i < graph->nodes.count + 2; i++)
-        lists.starts[i] += lists.starts[i - 1];
-    for (uint32_t i = 0; i < graph->edges.count; i++) {
-        const Edge *edge = &graph->edges.items[i];
-        lists.items[lists.starts[(by_caller ? edge->caller : edge->callee) + 1]++] = i;
-    }
-    return lists;
-}
-
-static void index_lists_free(IndexLists *lists)
-{
-    free(lists->starts);
-    free(lists->items);
-    *lists = (IndexLists){0};
+    AUTO_FREE uint32_t *ends = reallocate(NULL, graph->edges.count, sizeof *ends);
+    for (size_t i = 0; i < graph->edges.count; i++)
+        ends[i] = by_caller ? graph->edges.items[i].caller : graph->edges.items[i].callee;
+    return index_lists_make(ends, graph->edges.count, graph->nodes.count);
 }
 
 /* Folds each repeated edge into the first with the same ends. */
@@ -144,7 +143,7 @@ static void connect_nodes(Graph *graph, const ArcSelection *arcs)
     ARRAY_RESERVE(&graph->edges, graph->profile->calls.count);
     FOR_EACH (call, &graph->profile->calls)
         add_edge(graph, arcs, call->site, call->callee, call->count);
-    if (graph->is_measured)
+    if (graph->has_stacks)
         add_stack_edges(graph, arcs);
     merge_edges(graph);
     graph->incoming = list_edges(graph, false);
@@ -180,6 +179,7 @@ void graph_build(Graph *graph, const Profile *profile, const GraphOptions *optio
 {
     *graph = (Graph){.profile = profile,
                      .by_line = options->by_line,
+                     .has_stacks = profile_has_stacks(profile),
                      .is_measured = profile_is_measured(profile)};
     group_locations(graph, options);
     CLEANUP(node_selection_free)
@@ -192,8 +192,10 @@ void graph_build(Graph *graph, const Profile *profile, const GraphOptions *optio
         select_all_time(graph);
     else
         inherit_selection(graph, order, &selection);
-    if (graph->is_measured)
+    if (graph->has_stacks)
         measure_inclusive_time(graph, &selection.time);
+    else if (graph->is_measured)
+        apply_call_costs(graph);
     else
         estimate_inclusive_time(graph, order);
     for (uint32_t i = 0; i < profile->functions.count; i++) {

@@ -8,6 +8,7 @@
  * Times are in ticks at the profile's rate; graph_time converts them. */
 #pragma once
 
+#include "analysis/graph/inclusive.h"
 #include "base/diagnostics.h"
 #include "model/inlining.h"
 #include "names/symspec.h"
@@ -27,7 +28,7 @@ typedef struct {
     /* The part of its time that the time symspecs count; 1 without them, up to rounding. */
     double fraction;
     double counted_children, counted_self;
-    uint64_t ticks; /* All its samples, in fixed point, even those that `self` leaves out. */
+    uint64_t weight; /* Of all its samples, even those that `self` leaves out. */
 
     uint64_t address;
     uint32_t function;   /* For a cycle, that of its first member. */
@@ -48,16 +49,6 @@ typedef struct {
     double self, children;
 } Edge;
 
-/* Lists of indexes, one for each node. */
-typedef struct {
-    uint32_t *starts, *items;
-} IndexLists;
-
-typedef struct {
-    const uint32_t *items;
-    size_t count;
-} IndexList;
-
 typedef struct {
     bool by_line;
     InlinedLine inlined_line;
@@ -68,7 +59,7 @@ typedef struct {
 
 typedef struct {
     const Profile *profile;
-    bool by_line, is_measured;
+    bool by_line, has_stacks, is_measured;
 
     /* Functions or lines in address order, then the cycles. By function, node i is function i. */
     ARRAY(Node) nodes;
@@ -90,12 +81,7 @@ void graph_free(Graph *graph);
 
 static inline double graph_time(const Graph *graph, double ticks)
 {
-    return ticks / graph->profile->rate;
-}
-
-static inline IndexList index_list(const IndexLists *lists, size_t at)
-{
-    return (IndexList){lists->items + lists->starts[at], lists->starts[at + 1] - lists->starts[at]};
+    return ticks / graph->profile->metric.rate;
 }
 
 /* The edges into and out of a function or line, oldest first. A cycle has none of its own. */
@@ -141,5 +127,7 @@ Subjects graph_subjects(const Graph *graph);
 
 /* The time of a sample in ticks, or 0 if the flat profile leaves it out. */
 double graph_sample_ticks(const Graph *graph, const Sample *sample);
-/* How many samples the flat profile's total rests on, whatever their rates. */
-uint64_t graph_sample_count(const Graph *graph);
+/* Returns those of all items of the tree, added up; the caller frees it. */
+double *graph_tree_ticks(const Graph *graph, const StackTree *tree);
+/* How many samples the flat profile's total rests on; NAN if the input does not say. */
+double graph_sample_count(const Graph *graph);

@@ -79,7 +79,7 @@ uint32_t *link_order(const Graph *graph, const uint32_t *item_of, size_t count)
         const Node *node = &graph->nodes.items[i];
         if (item_of[node->function] == NO_INDEX)
             continue;
-        links[item_of[node->function]].ticks += node->ticks;
+        links[item_of[node->function]].ticks += node->weight;
         links[item_of[node->function]].calls += node->calls + node->self_calls;
     }
     AUTO_ARRAY Bonds bonds = heaviest_bonds(graph, item_of);

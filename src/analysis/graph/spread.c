@@ -49,19 +49,12 @@ static Spread tally_finish(Tally *tally, size_t processes)
     return spread;
 }
 
-double *process_times(const Graph *graph)
+double *part_amounts(const Split *split)
 {
-    const Profile *profile = graph->profile;
-    double *times = allocate(profile->processes.count, sizeof *times);
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const Process *process = &profile->processes.items[i];
-        uint64_t ticks = 0;
-        FOR_EACH (figure, &process->figures)
-            if (graph->nodes.items[graph->node_of_function[figure->function]].is_in_flat)
-                ticks += figure->ticks;
-        times[i] = ticks_to_time(ticks, process->rate);
-    }
-    return times;
+    double *amounts = allocate(split->parts.count, sizeof *amounts);
+    for (size_t i = 0; i < split->parts.count; i++)
+        amounts[i] = part_amount(split, i);
+    return amounts;
 }
 
 Spread spread_of_times(const double *times, size_t count)
@@ -72,30 +65,32 @@ Spread spread_of_times(const double *times, size_t count)
     return tally_finish(&tally, count);
 }
 
-Spread *spread_of_functions(const Profile *profile, const uint32_t *functions, size_t count)
+Spread *spread_of_functions(const Split *split, const uint32_t *functions, size_t count,
+                            bool of_totals)
 {
-    AUTO_FREE uint32_t *places = allocate_indexes(profile->functions.count);
+    AUTO_FREE uint32_t *places = allocate_indexes(split->profile->functions.count);
     AUTO_FREE Tally *tallies = allocate(count, sizeof *tallies);
     for (uint32_t i = 0; i < count; i++)
         places[functions[i]] = i;
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const Process *process = &profile->processes.items[i];
-        FOR_EACH (figure, &process->figures)
+    for (size_t i = 0; i < split->parts.count; i++)
+        FOR_EACH (figure, &split->parts.items[i].figures)
             if (places[figure->function] != NO_INDEX)
-                tally_add(&tallies[places[figure->function]],
-                          ticks_to_time(figure->ticks, process->rate), i);
-    }
+                tally_add(
+                    &tallies[places[figure->function]],
+                    of_totals ? figure->total : profile_amount(split->profile, figure->weight), i);
     Spread *spreads = allocate(count, sizeof *spreads);
     for (size_t i = 0; i < count; i++)
-        spreads[i] = tally_finish(&tallies[i], profile->processes.count);
+        spreads[i] = tally_finish(&tallies[i], split->parts.count);
     return spreads;
 }
 
-bool spread_stands_out(const Profile *profile, const Spread *spread)
+bool spread_stands_out(const Split *split, const Spread *spread)
 {
+    const Metric *metric = &split->profile->metric;
     if (spread->imbalance < 1.1)
         return false;
     double mean = spread->maximum / spread->imbalance;
-    double deviations = 2 + sqrt(2 * log((double)profile->processes.count));
-    return spread->maximum - mean > deviations * sqrt(spread->maximum / profile->rate);
+    double deviations = 2 + sqrt(2 * log((double)split->parts.count));
+    return metric->is_exact ||
+           spread->maximum - mean > deviations * sqrt(spread->maximum / metric->rate);
 }

@@ -1,8 +1,25 @@
 #include "analysis/select/narrow_choice.h"
 
-static uint32_t function_at(const Profile *profile, uint32_t location)
+#include "base/text.h"
+
+static unsigned library_marks(unsigned marks)
 {
-    return profile->locations.items[location].function;
+    return marks >> BY_LIBRARY;
+}
+
+/* The C library starts every thread, and does not for that reason take part in all it does. So a
+ * library's frames count only once the stack has left the module that it starts in. */
+static bool is_starting_frame(const Profile *profile, const bool *has_left, Stack frame)
+{
+    uint32_t module = profile->functions.items[function_at(profile, frame.location)].module;
+    if (frame.caller == NO_INDEX)
+        return true;
+    const Stack *caller = &profile->stacks.items[frame.caller];
+    const Function *outer = &profile->functions.items[function_at(profile, caller->location)];
+    bool follows_entry = caller->caller == NO_INDEX &&
+                         profile->modules.items[outer->module].is_program &&
+                         text_equal(outer->symbol, "_start");
+    return !has_left[frame.caller] && (outer->module == module || follows_entry);
 }
 
 /* Gives `mark` to the functions that calls lead to (or, going up, from) those that have it, but
@@ -62,16 +79,20 @@ static void choose_by_stacks(const Profile *profile, uint8_t *marks, bool has_fo
 {
     /* The marks of each stack's functions, together. */
     AUTO_FREE uint8_t *paths = allocate(profile->stacks.count, sizeof *paths);
+    AUTO_FREE bool *has_left = allocate(profile->stacks.count, sizeof *has_left);
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const Stack *stack = &profile->stacks.items[i];
-        paths[i] = marks[function_at(profile, stack->location)] |
+        unsigned own = marks[function_at(profile, stack->location)];
+        has_left[i] = !is_starting_frame(profile, has_left, *stack);
+        paths[i] = own | (has_left[i] ? library_marks(own) : 0) |
                    (stack->caller == NO_INDEX ? 0 : paths[stack->caller]);
     }
     AUTO_FREE bool *is_visited = allocate(profile->stacks.count, sizeof *is_visited);
     for (size_t i = 0; i < profile->samples.count; i++) {
         const Sample *sample = &profile->samples.items[i];
         uint8_t *leaf = &marks[function_at(profile, sample->location)];
-        unsigned path = *leaf | (sample->stack == NO_INDEX ? 0 : paths[sample->stack]);
+        unsigned path =
+            *leaf | library_marks(*leaf) | (sample->stack == NO_INDEX ? 0 : paths[sample->stack]);
         stays[i] = !(path & MARK_IGNORED) && (!has_focus || path & MARK_FOCUSED);
         if (!stays[i])
             continue;
@@ -87,8 +108,10 @@ static void choose_by_stacks(const Profile *profile, uint8_t *marks, bool has_fo
 bool *narrow_choose(const Profile *profile, uint8_t *marks, bool has_focus)
 {
     bool *stays = allocate(profile->samples.count, sizeof *stays);
+    for (size_t i = 0; !profile_has_stacks(profile) && i < profile->functions.count; i++)
+        marks[i] |= library_marks(marks[i]);
     choose_by_calls(profile, marks, has_focus);
-    if (profile_is_measured(profile))
+    if (profile_has_stacks(profile))
         choose_by_stacks(profile, marks, has_focus, stays);
     else
         for (size_t i = 0; i < profile->samples.count; i++)

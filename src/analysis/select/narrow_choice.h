@@ -13,5 +13,8 @@ typedef enum {
     MARK_ALIVE = 1 << 5, /* It can be reached without passing an ignored function. */
 } Mark;
 
+/* The first two, shifted by this, say that only the function's library matched. */
+enum { BY_LIBRARY = 6 };
+
 /* Given the first two marks, adds the others, and returns whether each sample stays. */
 bool *narrow_choose(const Profile *profile, uint8_t *marks, bool has_focus);

@@ -3,114 +3,94 @@
 
 #include "base/json_output.h"
 #include "report/diff/report.h"
+#include "report/html/data.h"
 
-/* `before` is the punctuation and the key. */
-static void put_number(Output *out, const char *before, double value)
+static void put_means(Json *json, const char *key, const Means *means)
 {
-    put_text(out, before);
-    put_json_number(out, value);
-}
-
-static void put_string(Output *out, const char *before, const char *text)
-{
-    put_text(out, before);
-    put_json_string(out, text);
-}
-
-static void put_truth(Output *out, const char *before, bool value)
-{
-    put_text(out, before);
-    put_text(out, value ? "true" : "false");
-}
-
-static void put_means(Output *out, const char *before, const Means *means)
-{
-    put_text(out, before);
     if (!means->is_present) {
-        put_text(out, "null");
+        json_null(json, key);
         return;
     }
-    put_number(out, "{\"self\": ", means->self);
-    put_number(out, ", \"share\": ", means->share);
-    put_number(out, ", \"calls\": ", means->calls);
-    put_number(out, ", \"self_calls\": ", means->self_calls);
-    put_char(out, '}');
+    json_open(json, key, '{');
+    json_number(json, "self", means->self);
+    json_number(json, "share", means->share);
+    json_number(json, "calls", means->calls);
+    json_number(json, "self_calls", means->self_calls);
+    json_close(json, '}');
 }
 
-static void put_change(Output *out, const char *before, const Change *change)
+static void put_change(Json *json, const char *key, const Change *change)
 {
-    put_text(out, before);
     if (isnan(change->difference)) {
-        put_text(out, "null");
+        json_null(json, key);
         return;
     }
-    put_number(out, "{\"difference\": ", change->difference);
-    put_number(out, ", \"uncertainty\": ", change->uncertainty);
-    put_number(out, ", \"growth\": ", change->growth);
-    put_number(out, ", \"p_value\": ", change->p_value);
-    put_number(out, ", \"detectable\": ", change->detectable);
-    put_truth(out, ", \"regression\": ", change->is_regression);
-    put_char(out, '}');
+    json_open(json, key, '{');
+    json_number(json, "difference", change->difference);
+    json_number(json, "uncertainty", change->uncertainty);
+    json_number(json, "growth", change->growth);
+    json_number(json, "p_value", change->p_value);
+    json_number(json, "detectable", change->detectable);
+    json_flag(json, "regression", change->is_regression);
+    json_close(json, '}');
 }
 
-static void put_figures(Output *out, const ComparedFunction *row)
+static void put_figures(Json *json, const ComparedFunction *row)
 {
-    put_means(out, "\"base\": ", &row->sides[SIDE_BASE]);
-    put_means(out, ", \"new\": ", &row->sides[SIDE_NEW]);
-    put_change(out, ", \"time_change\": ", &row->time);
-    put_change(out, ", \"calls_change\": ", &row->calls);
-    put_truth(out, ", \"regression\": ", function_regressed(row));
+    put_means(json, "base", &row->sides[SIDE_BASE]);
+    put_means(json, "new", &row->sides[SIDE_NEW]);
+    put_change(json, "time_change", &row->time);
+    put_change(json, "calls_change", &row->calls);
+    json_flag(json, "regression", function_regressed(row));
 }
 
-static void put_side(Output *out, const char *before, const SideSummary *side)
+static void put_side(Json *json, const char *key, const SideSummary *side)
 {
-    put_text(out, before);
-    put_string(out, "{\"name\": ", side->name);
-    put_number(out, ", \"trials\": ", (double)side->trials);
-    put_number(out, ", \"samples\": ", side->has_time ? round(side->samples) : NAN);
-    put_truth(out, ", \"assumes_noise\": ", side->assumes_noise);
-    put_char(out, '}');
+    json_open(json_line(json), key, '{');
+    json_text(json, "name", side->name);
+    json_count(json, "trials", side->trials);
+    json_number(json, "samples", side->has_time ? round(side->samples) : NAN);
+    json_flag(json, "assumes_noise", side->assumes_noise);
+    json_close(json, '}');
 }
 
-static void put_summary(Output *out, const Comparison *comparison)
+static void put_summary(Json *json, const Comparison *comparison)
 {
     const CompareOptions *options = &comparison->options;
-    put_string(out, "{\"anyprof_diff\": 1, \"verdict\": ", verdict_name(comparison->verdict));
-    put_string(out, ", \"unit\": ", comparison->unit);
-    put_number(out, ",\n \"fail_over\": ", options->time_threshold);
-    put_number(out, ", \"fail_calls_over\": ", options->calls_threshold);
-    put_number(out, ", \"noise\": ", options->noise);
-    put_truth(out, ", \"normalize\": ", options->normalizes);
-    put_number(out, ",\n \"detectable\": ", comparison->detectable);
-    put_number(out, ", \"trials_needed\": ",
-               comparison->trials_needed ? (double)comparison->trials_needed : NAN);
-    put_side(out, ",\n \"base\": ", &comparison->sides[SIDE_BASE]);
-    put_side(out, ",\n \"new\": ", &comparison->sides[SIDE_NEW]);
-    put_text(out, ",\n \"total\": {");
-    put_figures(out, &comparison->total);
-    put_char(out, '}');
+    json_count(json, "anyprof_diff", 1);
+    json_text(json, "verdict", verdict_name(comparison->verdict));
+    json_text(json, "metric", comparison->metric);
+    json_text(json, "unit", comparison->unit);
+    json_number(json_line(json), "fail_over", options->time_threshold);
+    json_number(json, "fail_calls_over", options->calls_threshold);
+    json_number(json, "noise", options->noise);
+    json_flag(json, "normalize", options->normalizes);
+    json_number(json_line(json), "detectable", comparison->detectable);
+    json_known(json, "trials_needed", comparison->trials_needed, comparison->trials_needed);
+    put_side(json, "base", &comparison->sides[SIDE_BASE]);
+    put_side(json, "new", &comparison->sides[SIDE_NEW]);
+    json_open(json_line(json), "total", '{');
+    put_figures(json, &comparison->total);
+    json_close(json, '}');
 }
 
 void write_diff_json(const DiffReport *report, Output *out)
 {
-    put_summary(out, report->comparison);
-    put_text(out, ",\n \"functions\": [");
+    Json *json = &(Json){.out = out};
+    json_open(json, NULL, '{');
+    put_summary(json, report->comparison);
+    json_open(json_line(json), "functions", '[');
     for (size_t i = 0, count = diff_row_count(report, 0); i < count; i++) {
         const ComparedFunction *row = &report->comparison->functions.items[i];
-        put_string(out, i ? ",\n  {\"name\": " : "\n  {\"name\": ", row->name);
-        put_string(out, ", \"module\": ", row->module);
-        put_string(out, ", \"file\": ", row->file);
-        put_text(out, ", ");
-        put_figures(out, row);
-        put_char(out, '}');
+        json_open(json_line(json), NULL, '{');
+        json_text(json, "name", row->name);
+        json_text(json, "module", row->module);
+        json_text(json, "file", row->file);
+        put_figures(json, row);
+        json_close(json, '}');
     }
-    put_text(out, "],\n \"diagnostics\": [");
-    FOR_EACH (diagnostic, report->diagnostics) {
-        put_text(out, diagnostic == report->diagnostics->items ? "\n  " : ",\n  ");
-        put_string(out, "{\"code\": ", diagnostic->code);
-        put_string(out, ", \"severity\": ", severity_name(diagnostic->severity));
-        put_string(out, ", \"message\": ", diagnostic->message);
-        put_char(out, '}');
-    }
-    put_text(out, "]}\n");
+    json_close(json, ']');
+    data_diagnostics(json_line(json), report->diagnostics);
+    json_close(json, '}');
+    put_char(out, '\n');
 }

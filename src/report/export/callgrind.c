@@ -43,25 +43,32 @@ static Cost *cost_at(Writer *writer, uint32_t location, uint32_t callee)
     return &writer->costs.items[*index];
 }
 
+typedef struct {
+    Writer *writer;
+    const StackTree *tree;
+    const double *ticks;
+} Charging;
+
+static void charge_call(void *context, uint32_t item, uint32_t callee, uint32_t outermost)
+{
+    const Charging *charging = context;
+    if (charging->ticks[item] > 0)
+        cost_at(charging->writer,
+                tree_item(charging->tree, tree_item(charging->tree, item).caller).location, callee)
+            ->ticks += item == outermost ? charging->ticks[item] : 0;
+}
+
 static void measure_calls(Writer *writer)
 {
-    const Profile *profile = writer->report->profile;
-    AUTO_FREE uint32_t *latest_sample = allocate_indexes(profile->functions.count);
-    AUTO_ARRAY IndexArray path = {0};
-    for (uint32_t i = 0; i < profile->samples.count; i++) {
-        const Sample *sample = &profile->samples.items[i];
-        double ticks = graph_sample_ticks(writer->report->graph, sample);
-        path.count = 0;
-        ARRAY_PUSH(&path, sample->location);
-        for (uint32_t at = sample->stack; at != NO_INDEX; at = profile->stacks.items[at].caller)
-            ARRAY_PUSH(&path, profile->stacks.items[at].location);
-        for (size_t depth = path.count - 1; ticks > 0 && depth > 0; depth--) {
-            uint32_t callee = profile->locations.items[path.items[depth - 1]].function;
-            cost_at(writer, path.items[depth], callee)->ticks +=
-                latest_sample[callee] == i ? 0 : ticks;
-            latest_sample[callee] = i;
-        }
-    }
+    const Graph *graph = writer->report->graph;
+    CLEANUP(stack_tree_free) StackTree tree = stack_tree_make(graph->profile);
+    AUTO_FREE double *ticks = graph_tree_ticks(graph, &tree);
+    AUTO_FREE uint32_t *callees = keys_by_location(&tree, graph->node_of_location);
+    for (uint32_t item = 0; item < tree.count; item++)
+        if (tree_item(&tree, item).caller == NO_INDEX)
+            callees[item] = NO_INDEX;
+    stack_tree_walk(&tree, single_keys(callees, graph->nodes.count), charge_call,
+                    &(Charging){writer, &tree, ticks});
 }
 
 /* Calls within a cycle carry what the callee has not had from outside it. */
@@ -98,7 +105,7 @@ static void count_calls(Writer *writer)
         const Edge *edge = &graph->edges.items[index];
         Cost *cost = cost_at(writer, call->site, call->callee);
         cost->count += call->count;
-        if (!graph->is_measured && caller != call->callee)
+        if (!graph->has_stacks && caller != call->callee)
             cost->ticks +=
                 (double)call->count * (graph_is_inner_edge(graph, edge)
                                            ? inner[call->callee]
@@ -193,8 +200,7 @@ static void put_header(const Writer *writer)
     const Module *program = profile_main_module(profile);
     if (program)
         put_format(out, "cmd: %s\n", program->path);
-    put_format(out, "desc: Inclusive cost: %s\n",
-               report->graph->is_measured ? "measured from stacks" : "estimated from call counts");
+    put_format(out, "desc: Inclusive cost: %s\n", inclusive_method(report->graph));
     FOR_EACH (cost, &writer->costs) {
         if (cost->callee != NO_INDEX && !cost->count) {
             put_text(out,
@@ -208,7 +214,7 @@ static void put_header(const Writer *writer)
     if (counts_seconds(profile))
         put_text(out, "event: Microseconds : Time in microseconds\nevents: Microseconds\n");
     else
-        put_format(out, "event: Count : %s\nevents: Count\n", profile->unit);
+        put_format(out, "event: Count : %s\nevents: Count\n", profile->metric.name);
     put_format(out, "summary: %" PRIu64 "\n",
                round_carrying(&(Rounder){0}, report->graph->total * writer->scale));
 }
@@ -235,7 +241,7 @@ bool callgrind_write(const Report *report, Output *out, UNUSED Error *error)
     CLEANUP(writer_free)
     Writer writer = {.report = report,
                      .out = out,
-                     .scale = (counts_seconds(profile) ? 1e6 : 1) / profile->rate,
+                     .scale = (counts_seconds(profile) ? 1e6 : 1) / profile->metric.rate,
                      .qualifiers = function_qualifiers(&arena, profile),
                      .numbers = allocate(profile->functions.count, sizeof(uint32_t))};
     FOR_EACH (sample, &profile->samples) {
@@ -244,7 +250,7 @@ bool callgrind_write(const Report *report, Output *out, UNUSED Error *error)
             cost_at(&writer, sample->location, NO_INDEX)->ticks += ticks;
     }
     count_calls(&writer);
-    if (report->graph->is_measured)
+    if (report->graph->has_stacks)
         measure_calls(&writer);
     ARRAY_SORT(&writer.costs, compare_costs, NULL);
 

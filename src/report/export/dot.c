@@ -55,13 +55,16 @@ static void put_caption(Output *out, const Report *report, const Drawing *drawin
     double shown = 0;
     FOR_EACH (node, &drawing->nodes)
         shown += graph->nodes.items[*node].self;
-    AUTO_FREE char *summary = format_string(
-        "%s: %.2f %s. %zu of %zu functions, with %.1f%% of the self time.",
-        program ? path_base(program->path) : "profile", graph_time(graph, graph->total),
-        profile->unit, drawing->nodes.count, drawing->candidates, 100 * share_of(graph, shown));
+    AUTO_FREE char *summary =
+        format_string("%s: %.2f %s. %zu of %zu functions, with %.1f%% of the self time.",
+                      program ? path_base(program->path) : "profile",
+                      graph_time(graph, graph->total), profile->metric.unit, drawing->nodes.count,
+                      drawing->candidates, 100 * share_of(graph, shown));
     put_text(out, "  label=\"");
     put_caption_line(out, summary);
-    put_caption_line(out, graph->is_measured ? "Totals are measured from stacks."
+    put_caption_line(out, graph->is_measured ? graph->has_stacks
+                                                   ? "Totals are measured from stacks."
+                                                   : "Totals are measured call by call."
                                              : "Totals are estimated from call counts. Dashed: a "
                                                "callee's time was split among its callers.");
     put_caption_line(out, "Dotted: by way of functions that are not drawn.");

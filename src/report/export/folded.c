@@ -53,13 +53,15 @@ bool folded_write(const Report *report, Output *out, UNUSED Error *error)
 {
     const Graph *graph = report->graph;
     CLEANUP(flame_free) Flame flame;
-    flame_build(&flame, graph, graph->is_measured ? measured_limits : USUAL_FLAME_LIMITS);
+    flame_build(&flame, graph, graph->has_stacks ? measured_limits : USUAL_FLAME_LIMITS);
     CLEANUP(arena_free) Arena arena = {0};
     AUTO_FREE const char **labels = label_functions(&arena, report->profile, &flame);
     AUTO_FREE uint64_t *counts = count_samples(&flame);
 
     CLEANUP(output_free) Output path = {0};
     AUTO_FREE size_t *path_lengths = allocate(flame.frames.count, sizeof *path_lengths);
+    if (diagnostics_find_gap(report->diagnostics, GAP_MISMATCH))
+        put_format(&path, "<%s>%s", MISMATCH_MARK, flame.is_estimate ? ";" : "");
     put_text(&path, flame.is_estimate ? ESTIMATE_FRAME : "");
     path_lengths[0] = path.length;
     for (size_t i = 1; i < flame.frames.count; i++) {

@@ -23,7 +23,7 @@ static inline uint64_t round_carrying(Rounder *rounder, double value)
 
 static inline bool counts_seconds(const Profile *profile)
 {
-    return text_equal(profile->unit, "seconds");
+    return text_equal(profile->metric.unit, "seconds");
 }
 
 /* The frames that have self time, grouped by function. */

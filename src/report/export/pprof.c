@@ -143,7 +143,7 @@ bool pprof_write(const Report *report, Output *out, Error *error)
 {
     CLEANUP(writer_free) Writer writer = {.graph = report->graph};
     pprof_start(&writer.encoder, report);
-    if (report->graph->is_measured) {
+    if (report->graph->has_stacks) {
         add_measured_samples(&writer);
     } else {
         pprof_add_comment(&writer.encoder, "Stacks are estimated from call counts. Flat time is "

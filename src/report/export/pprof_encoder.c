@@ -102,11 +102,11 @@ void pprof_start(PprofEncoder *encoder, const Report *report)
     string_set_add(&encoder->strings, "");
     choose_names(encoder);
     bool is_time = counts_seconds(profile);
-    PprofLabel type = {is_time ? "cpu" : profile->unit, is_time ? "nanoseconds" : "count"};
+    PprofLabel type = {profile->metric.name, is_time ? "nanoseconds" : "count"};
     put_pair(encoder, &encoder->message, PROFILE_SAMPLE_TYPE, type);
     put_pair(encoder, &encoder->message, PROFILE_PERIOD_TYPE, type);
     put_number(&encoder->message, PROFILE_PERIOD,
-               round_carrying(&(Rounder){0}, (is_time ? 1e9 : 1) / profile->rate));
+               round_carrying(&(Rounder){0}, (is_time ? 1e9 : 1) / profile->metric.rate));
     put_mappings(encoder);
 }
 

@@ -39,7 +39,7 @@ static bool shows_life(const Graph *graph, const ExecutionCount *item)
         for (size_t i = 0; i < outgoing.count; i++)
             if (graph->edges.items[outgoing.items[i]].count)
                 return true;
-        if (graph->nodes.items[at].ticks)
+        if (graph->nodes.items[at].weight)
             return true;
     }
     return false;

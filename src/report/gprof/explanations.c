@@ -29,7 +29,8 @@ void explain_flat_profile(const GprofText *text, Output *out)
                  " shown at the line that uses it, with --inlined-line=own.\n");
     if (text->graph->overhead > 0)
         put_format(out, " The profiler's own %.2f %s are left out.\n",
-                   graph_time(text->graph, text->graph->overhead), text->graph->profile->unit);
+                   graph_time(text->graph, text->graph->overhead),
+                   text->graph->profile->metric.unit);
     put_notes(text, out);
 }
 

@@ -17,14 +17,14 @@ typedef struct {
 typedef struct {
     const GprofText *text;
     IndexArray nodes;
-    uint64_t *cumulative_ticks;
+    uint64_t *cumulative_weights;
     Multiple per_call;
 } Flat;
 
 static void flat_free(Flat *flat)
 {
     ARRAY_FREE(&flat->nodes);
-    free(flat->cumulative_ticks);
+    free(flat->cumulative_weights);
 }
 
 /* Lists the rows by time downwards, then calls downwards, then name. */
@@ -41,17 +41,17 @@ static void choose_rows(Flat *flat)
             (node->self > 0 || node->calls || flat->text->options->shows_unused))
             by_name[node->name_order] = i;
         call_keys[i] = ~node->calls;
-        tick_keys[i] = ~node->ticks;
+        tick_keys[i] = ~node->weight;
     }
     for (size_t i = 0; i < count; i++)
         if (by_name[i] != NO_INDEX)
             ARRAY_PUSH(&flat->nodes, by_name[i]);
     sort_by_keys(flat->nodes.items, flat->nodes.count, call_keys);
     sort_by_keys(flat->nodes.items, flat->nodes.count, tick_keys);
-    flat->cumulative_ticks = allocate(flat->nodes.count, sizeof(uint64_t));
+    flat->cumulative_weights = allocate(flat->nodes.count, sizeof(uint64_t));
     uint64_t ticks = 0;
     for (size_t row = 0; row < flat->nodes.count; row++)
-        flat->cumulative_ticks[row] = ticks += ~tick_keys[flat->nodes.items[row]];
+        flat->cumulative_weights[row] = ticks += ~tick_keys[flat->nodes.items[row]];
 }
 
 /* The prefix that brings the longest time per call into [1, 1000). */
@@ -62,6 +62,9 @@ static Multiple per_call_multiple(const GprofText *text)
                                          {'p', 1e12},  {'f', 1e15}, {'a', 1e18}};
     if (text->options->is_traditional)
         return (Multiple){'m', 1e3};
+    /* GNU's "Ts/call" stays for a gmon.out that has no calls. */
+    if (text->graph->is_measured && !text->graph->profile->calls.count)
+        return (Multiple){' ', 1};
     double longest = 0;
     for (size_t i = 0; i < text->graph->first_cycle; i++) {
         const Node *node = &text->graph->nodes.items[i];
@@ -83,15 +86,15 @@ static void put_heading(const Flat *flat, Output *out)
     if (text->options->is_traditional)
         put_granularity(text, text->graph->total, "accumulated", out);
     else
-        put_format(out, "Flat profile:\n\nEach sample counts as %g %s.\n", 1 / profile->rate,
-                   profile->unit);
+        put_format(out, "Flat profile:\n\nEach sample counts as %g %s.\n", 1 / profile->metric.rate,
+                   profile->metric.unit);
     if (text->graph->total == 0 && !text->options->is_traditional)
         put_text(out, " no time accumulated\n\n");
     char per_call[16];
-    snprintf(per_call, sizeof per_call, "%c%c/call", flat->per_call.prefix, profile->unit_letter);
+    snprintf(per_call, sizeof per_call, "%c%c/call", flat->per_call.prefix, profile->metric.letter);
     put_text(out, "  %   cumulative   self              self     total           \n");
-    put_format(out, " time %9.9s  %8.8s    calls %8s %8s  name    \n", profile->unit, profile->unit,
-               per_call, per_call);
+    put_format(out, " time %9.9s  %8.8s    calls %8s %8s  name    \n", profile->metric.unit,
+               profile->metric.unit, per_call, per_call);
 }
 
 static void put_column(Output *out, double value, int width)
@@ -124,8 +127,9 @@ static void put_row(const void *context, size_t row, Output *out)
     prefetch_row(flat, row);
     double share = graph->total > 0 ? 100 * node->self / graph->total : 0;
     put_fixed(out, share, is_traditional ? 5 : 6, is_traditional ? 1 : 2);
-    put_column(out, graph_time(graph, (double)flat->cumulative_ticks[row] / TICK),
-               is_traditional ? 10 : 9);
+    put_column(
+        out, graph_time(graph, (double)flat->cumulative_weights[row] / graph->profile->metric.tick),
+        is_traditional ? 10 : 9);
     put_column(out, graph_time(graph, node->self), 8);
     if (node->calls) {
         double scale = flat->per_call.scale, calls = (double)node->calls;

@@ -91,7 +91,7 @@ static void merge_lines(HotFunction *hot)
 static void put_time(const Graph *graph, double ticks, Output *out)
 {
     if (ticks > 0)
-        put_fixed(out, graph_time(graph, ticks), COLUMN, graph->profile->rate > 100 ? 3 : 2);
+        put_fixed(out, graph_time(graph, ticks), COLUMN, graph->profile->metric.rate > 100 ? 3 : 2);
     else
         put_repeated(out, ' ', COLUMN);
 }
@@ -149,7 +149,7 @@ static void put_function(HotFunction *hot, Output *out)
 {
     const Graph *graph = hot->text->graph;
     put_format(out, "\n%s\n  %.2f %s in its own code, %.1f%% of the total\n", hot->function->name,
-               graph_time(graph, hot->ticks), graph->profile->unit,
+               graph_time(graph, hot->ticks), graph->profile->metric.unit,
                graph->total > 0 ? 100 * hot->ticks / graph->total : 0);
     merge_lines(hot);
     for (size_t start = 0, end = 0; start < hot->lines.count; start = end) {
@@ -216,7 +216,7 @@ void write_hot_source(const GprofText *text, Output *out)
             add_sample(&chosen.items[place], sample, graph_sample_ticks(graph, sample));
     }
     put_format(out, "Source of %zu function%s, with %s beside each line:\n", chosen.count,
-               plural(chosen.count), profile->unit);
+               plural(chosen.count), profile->metric.unit);
     CLEANUP(sources_close) Sources sources;
     sources_open(&sources, text->report);
     FOR_EACH (hot, &chosen) {

@@ -36,7 +36,7 @@ static void name_batch(void *context, size_t start, size_t end, Arena *arena)
     bool prints_edges = text->options->parts & PART_GRAPH;
     for (size_t i = start; i < end; i++) {
         const Node *node = &graph->nodes.items[i];
-        bool is_printed = text->options->shows_unused || node->ticks || node->calls ||
+        bool is_printed = text->options->shows_unused || node->weight || node->calls ||
                           (prints_edges && node_function(graph, node)->is_used);
         const char *name = is_printed ? printed_name(text, node, arena) : "";
         text->names[i] = (Bytes){(const uint8_t *)name, strlen(name)};
@@ -86,7 +86,7 @@ void put_granularity(const GprofText *text, double total, const char *outcome, O
                fmax(profile->bin_width, 1));
     if (total > 0)
         put_format(out, " for %.2f%% of %.2f %s\n\n", 100 / total, graph_time(text->graph, total),
-                   profile->unit);
+                   profile->metric.unit);
     else
         put_format(out, " no time %s\n\n", outcome);
 }
@@ -171,6 +171,8 @@ bool gprof_write(const Report *report, Output *out, Error *error)
         number_entries(&text);
     if (!asks_only_for_flat_profile(options))
         name_nodes(&text);
+    if (diagnostics_find_gap(report->diagnostics, GAP_MISMATCH))
+        put_text(out, MISMATCH_MARK "\n\n");
     bool is_first = !(options->parts & PART_FILE_INFO);
     if (options->is_traditional && start_part(&text, PART_GRAPH, &is_first, out))
         write_call_graph(&text, out);

@@ -20,7 +20,8 @@ static const unsigned char PAGE[] = {
 
 typedef struct {
     const Graph *graph;
-    Output data;
+    Output text;
+    Json data;
     Rows rows;
     /* The page's functions: the rows, and then those that only calls and frames refer to. */
     IndexArray functions;
@@ -31,7 +32,7 @@ typedef struct {
 
 static void page_free(Page *page)
 {
-    output_free(&page->data);
+    output_free(&page->text);
     rows_free(&page->rows);
     ARRAY_FREE(&page->functions);
     free(page->places);
@@ -82,61 +83,61 @@ static void choose_functions_with_lines(Page *page)
 
 static void add_time(Page *page, const char *key, double ticks)
 {
-    data_number(&page->data, key, ticks > 0 ? graph_time(page->graph, ticks) : 0);
+    json_rounded(&page->data, key, ticks > 0 ? graph_time(page->graph, ticks) : 0);
 }
 
 static void add_summary(Page *page)
 {
     const Graph *graph = page->graph;
     const Profile *profile = graph->profile;
-    Output *data = &page->data;
-    data_text(data, "unit", profile->unit ? profile->unit : "seconds");
-    data_number(data, "rate", profile->rate);
+    Json *data = &page->data;
+    json_text(data, "unit", profile->metric.unit);
+    json_rounded(data, "rate", profile->metric.rate);
     add_time(page, "total", graph->total);
     add_time(page, "overhead", graph->overhead);
-    data_number(data, "samples", (double)graph_sample_count(graph));
-    data_flag(data, "isMeasured", graph->is_measured);
-    data_flag(data, "hasTotals", page->rows.has_totals);
+    json_rounded(data, "samples", graph_sample_count(graph));
+    json_mark(data, "isMeasured", graph->is_measured);
+    json_mark(data, "hasTotals", page->rows.has_totals);
     const Module *program = profile_main_module(profile);
-    data_open(data, "modules", '[');
+    json_open(data, "modules", '[');
     FOR_EACH (module, &profile->modules) {
-        data_open(data, NULL, '{');
-        data_text(data, "name", path_base(module->path));
-        data_text(data, "path", module->path);
-        data_text(data, "arch", module->arch);
-        data_text(data, "buildId", module->build_id);
-        data_flag(data, "isProgram", module->is_program);
-        data_flag(data, "isMain", module == program);
-        put_char(data, '}');
+        json_open(data, NULL, '{');
+        json_text(data, "name", path_base(module->path));
+        json_text(data, "path", module->path);
+        json_text(data, "arch", module->arch);
+        json_text(data, "buildId", module->build_id);
+        json_mark(data, "isProgram", module->is_program);
+        json_mark(data, "isMain", module == program);
+        json_close(data, '}');
     }
-    put_char(data, ']');
+    json_close(data, ']');
 }
 
 static void add_function(Page *page, size_t place, const char *label)
 {
-    Output *data = &page->data;
+    Json *data = &page->data;
     uint32_t index = page->functions.items[place];
     const Node *node = &page->graph->nodes.items[index];
     const Function *function = node_function(page->graph, node);
-    data_open(data, NULL, '{');
-    data_text(data, "label", label);
-    data_text(data, "name", function->name);
-    data_index(data, "module", function->module);
-    data_index(data, "file",
+    json_open(data, NULL, '{');
+    json_text(data, "label", label);
+    json_text(data, "name", function->name);
+    json_index(data, "module", function->module);
+    json_index(data, "file",
                function->file ? string_set_add(&page->files, function->file) : NO_INDEX);
-    data_index(data, "line", function->line);
+    json_index(data, "line", function->line);
     add_time(page, "self", node->self);
     add_time(page, "total", node->self + node->children);
-    data_number(data, "error",
-                place < page->rows.count ? sqrt(page->rows.items[place].variance) : 0);
-    data_number(data, "calls", node->has_counts ? (double)node->calls : NAN);
-    data_number(data, "selfCalls", (double)node->self_calls);
-    data_index(data, "cycle",
+    json_rounded(data, "error",
+                 place < page->rows.count ? sqrt(page->rows.items[place].variance) : 0);
+    json_rounded(data, "calls", node->has_counts ? (double)node->calls : NAN);
+    json_rounded(data, "selfCalls", (double)node->self_calls);
+    json_index(data, "cycle",
                node->cycle == NO_INDEX ? NO_INDEX
                                        : node->cycle - (uint32_t)page->graph->first_cycle + 1);
-    data_flag(data, "isLeftOut", !node->is_in_flat || function->is_only_caller);
-    data_flag(data, "hasLines", page->has_lines[index]);
-    put_char(data, '}');
+    json_mark(data, "isLeftOut", !node->is_in_flat || function->is_only_caller);
+    json_mark(data, "hasLines", page->has_lines[index]);
+    json_close(data, '}');
 }
 
 static void add_functions(Page *page)
@@ -144,22 +145,22 @@ static void add_functions(Page *page)
     CLEANUP(arena_free) Arena arena = {0};
     AUTO_FREE const char **labels =
         short_labels(&arena, page->graph->profile, page->functions.items, page->functions.count);
-    data_open(&page->data, "functions", '[');
+    json_open(&page->data, "functions", '[');
     for (size_t i = 0; i < page->functions.count; i++)
         add_function(page, i, labels[i]);
-    put_char(&page->data, ']');
+    json_close(&page->data, ']');
 }
 
 static void add_edges(Page *page)
 {
-    data_open(&page->data, "edges", '[');
+    json_open(&page->data, "edges", '[');
     FOR_EACH (edge, &page->graph->edges) {
-        data_index(&page->data, NULL, page->places[edge->caller]);
-        data_index(&page->data, NULL, page->places[edge->callee]);
-        data_number(&page->data, NULL, (double)edge->count);
+        json_index(&page->data, NULL, page->places[edge->caller]);
+        json_index(&page->data, NULL, page->places[edge->callee]);
+        json_rounded(&page->data, NULL, (double)edge->count);
         add_time(page, NULL, edge->self + edge->children);
     }
-    put_char(&page->data, ']');
+    json_close(&page->data, ']');
 }
 
 static void add_frames(Page *page, const Flame *flame)
@@ -168,39 +169,39 @@ static void add_frames(Page *page, const Flame *flame)
                                         [FRAME_FUNCTION] = "function",
                                         [FRAME_CYCLE] = "cycle",
                                         [FRAME_GAP] = "gap"};
-    Output *data = &page->data;
-    data_open(data, "frames", '[');
+    Json *data = &page->data;
+    json_open(data, "frames", '[');
     FOR_EACH (frame, &flame->frames) {
-        data_open(data, NULL, '{');
-        data_text(data, "kind", kinds[frame->kind]);
-        data_index(data, "fn",
+        json_open(data, NULL, '{');
+        json_text(data, "kind", kinds[frame->kind]);
+        json_index(data, "fn",
                    frame->kind == FRAME_FUNCTION ? page->places[frame->node] : NO_INDEX);
-        data_index(data, "parent", frame->parent);
+        json_index(data, "parent", frame->parent);
         add_time(page, "self", frame->self);
         add_time(page, "total", frame->total);
-        data_flag(data, "isSplit", frame->is_split);
-        put_char(data, '}');
+        json_mark(data, "isSplit", frame->is_split);
+        json_close(data, '}');
     }
-    put_char(data, ']');
+    json_close(data, ']');
 }
 
 static void add_source(Page *page, const Report *report)
 {
-    Output *data = &page->data;
+    Json *data = &page->data;
     AUTO_ARRAY LineTimes lines = measure_lines(page->graph, page->has_lines, &page->files);
-    data_open(data, "lines", '[');
+    json_open(data, "lines", '[');
     FOR_EACH (line, &lines) {
-        data_open(data, NULL, '{');
-        data_index(data, "fn", page->places[line->function]);
-        data_index(data, "file", line->file);
-        data_number(data, "line", line->line);
+        json_open(data, NULL, '{');
+        json_index(data, "fn", page->places[line->function]);
+        json_index(data, "file", line->file);
+        json_rounded(data, "line", line->line);
         add_time(page, "own", line->own);
         add_time(page, "inlined", line->inlined);
         add_time(page, "callees", line->callees);
-        data_number(data, "calls", line->calls);
-        put_char(data, '}');
+        json_rounded(data, "calls", line->calls);
+        json_close(data, '}');
     }
-    put_char(data, ']');
+    json_close(data, ']');
     data_source_files(data, report, &page->files, &lines);
 }
 
@@ -209,10 +210,11 @@ bool html_write(const Report *report, Output *out, UNUSED Error *error)
     CLEANUP(flame_free) Flame flame;
     flame_build(&flame, report->graph, USUAL_FLAME_LIMITS);
     CLEANUP(page_free) Page page = {.graph = report->graph, .rows = rows_make(report, BY_FUNCTION)};
+    page.data.out = &page.text;
     list_functions(&page, &flame);
     choose_functions_with_lines(&page);
 
-    data_open(&page.data, NULL, '{');
+    json_open(&page.data, NULL, '{');
     add_summary(&page);
     add_functions(&page);
     add_edges(&page);
@@ -220,7 +222,7 @@ bool html_write(const Report *report, Output *out, UNUSED Error *error)
     add_source(&page, report);
     data_processes(&page.data, report->graph, &page.rows);
     data_diagnostics(&page.data, report->diagnostics);
-    put_char(&page.data, '}');
-    put_page_with_data(out, (const char *)PAGE, &page.data);
+    json_close(&page.data, '}');
+    put_page_with_data(out, (const char *)PAGE, &page.text);
     return true;
 }

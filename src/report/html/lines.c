@@ -1,5 +1,7 @@
 #include "report/html/lines.h"
 
+#include <math.h>
+
 #include "base/numbers.h"
 #include "base/sort.h"
 
@@ -9,7 +11,7 @@ typedef struct {
     PairMap known;
     /* The lines of location i, innermost first, are chains[starts[i]] up to starts[i + 1]. */
     IndexArray starts, chains;
-    uint32_t *latest; /* By line, the last sample that it was given. */
+    StackTree tree;
 } Tally;
 
 static uint32_t find_line(Tally *tally, uint32_t function, uint32_t file, uint32_t line)
@@ -63,26 +65,32 @@ static IndexList chain_of(const Tally *tally, uint32_t location)
     return index_list(&(IndexLists){tally->starts.items, tally->chains.items}, location);
 }
 
-/* A line that is on the stack several times gets the sample once. */
-static void credit_sample(Tally *tally, uint32_t index)
+static IndexList lines_of_item(const void *context, uint32_t item)
+{
+    const Tally *tally = context;
+    return chain_of(tally, tree_item(&tally->tree, item).location);
+}
+
+static void credit_samples(Tally *tally)
 {
     const Profile *profile = tally->graph->profile;
-    const Sample *sample = &profile->samples.items[index];
-    double ticks = graph_sample_ticks(tally->graph, sample);
-    IndexList chain = chain_of(tally, sample->location);
-    for (size_t i = 0; i < chain.count; i++) {
-        LineTime *line = &tally->lines.items[chain.items[i]];
-        *(i ? &line->inlined : &line->own) += ticks;
-        tally->latest[chain.items[i]] = index;
-    }
-    uint32_t stack = tally->graph->is_measured ? sample->stack : NO_INDEX;
-    for (; stack != NO_INDEX; stack = profile->stacks.items[stack].caller) {
-        chain = chain_of(tally, profile->stacks.items[stack].location);
+    FOR_EACH (sample, &profile->samples) {
+        IndexList chain = chain_of(tally, sample->location);
         for (size_t i = 0; i < chain.count; i++) {
-            if (tally->latest[chain.items[i]] != index)
-                tally->lines.items[chain.items[i]].callees += ticks;
-            tally->latest[chain.items[i]] = index;
+            LineTime *line = &tally->lines.items[chain.items[i]];
+            *(i ? &line->inlined : &line->own) += graph_sample_ticks(tally->graph, sample);
         }
+    }
+    if (!tally->graph->has_stacks)
+        return;
+    tally->tree = stack_tree_make(profile);
+    AUTO_FREE double *ticks = graph_tree_ticks(tally->graph, &tally->tree);
+    AUTO_FREE double *totals =
+        inclusive_amounts(&tally->tree, (Keys){tally->lines.count, lines_of_item, tally}, ticks);
+    stack_tree_free(&tally->tree);
+    for (size_t i = 0; i < tally->lines.count; i++) {
+        LineTime *line = &tally->lines.items[i];
+        line->callees = fmax(totals[i] - line->own - line->inlined, 0);
     }
 }
 
@@ -91,7 +99,7 @@ static void credit_calls(Tally *tally, const bool *is_wanted)
 {
     const Graph *graph = tally->graph;
     CLEANUP(pair_map_free) PairMap edges = {0};
-    for (uint32_t i = 0; !graph->is_measured && i < graph->edges.count; i++) {
+    for (uint32_t i = 0; !graph->has_stacks && i < graph->edges.count; i++) {
         const Edge *edge = &graph->edges.items[i];
         if (is_wanted[edge->caller] && edge->count)
             *pair_map_slot(&edges, edge->caller, edge->callee) = i;
@@ -120,10 +128,7 @@ LineTimes measure_lines(const Graph *graph, const bool *is_wanted, StringSet *fi
 {
     Tally tally = {.graph = graph};
     list_lines(&tally, is_wanted, files);
-    AUTO_FREE uint32_t *latest = allocate_indexes(tally.lines.count);
-    tally.latest = latest;
-    for (uint32_t i = 0; i < graph->profile->samples.count; i++)
-        credit_sample(&tally, i);
+    credit_samples(&tally);
     credit_calls(&tally, is_wanted);
     pair_map_free(&tally.known);
     ARRAY_FREE(&tally.starts);

@@ -7,62 +7,65 @@
 
 enum { MOST_FUNCTIONS = 50 };
 
-static void data_heat_row(Output *data, const Profile *profile, uint32_t function,
-                          const double *times)
+static void data_heat_row(Json *data, const Split *split, uint32_t function, const double *times)
 {
-    size_t count = profile->processes.count;
+    size_t count = split->parts.count;
     Spread spread = spread_of_times(times, count);
-    data_open(data, NULL, '{');
-    data_index(data, "fn", function);
-    data_number(data, "minimum", spread.minimum);
-    data_number(data, "median", spread.median);
-    data_number(data, "maximum", spread.maximum);
-    data_number(data, "imbalance", spread.imbalance);
-    data_index(data, "holder", spread.holder);
-    data_flag(data, "standsOut", spread_stands_out(profile, &spread));
-    data_open(data, "times", '[');
+    json_open(data, NULL, '{');
+    json_index(data, "fn", function);
+    json_rounded(data, "minimum", spread.minimum);
+    json_rounded(data, "median", spread.median);
+    json_rounded(data, "maximum", spread.maximum);
+    json_rounded(data, "imbalance", spread.imbalance);
+    json_index(data, "holder", spread.holder);
+    json_mark(data, "standsOut", spread_stands_out(split, &spread));
+    json_open(data, "times", '[');
     for (size_t i = 0; i < count; i++)
-        data_number(data, NULL, times[i]);
-    put_text(data, "]}");
+        json_rounded(data, NULL, times[i]);
+    json_close(data, ']');
+    json_close(data, '}');
 }
 
 /* Returns the time of each of the first rows in each process, row after row. */
-static double *tabulate(const Profile *profile, const Rows *rows, size_t row_count)
+static double *tabulate(const Split *split, const Rows *rows, size_t row_count)
 {
+    const Profile *profile = split->profile;
     size_t count = profile->processes.count;
     AUTO_FREE uint32_t *places = allocate_indexes(profile->functions.count);
     for (uint32_t i = 0; i < row_count; i++)
         places[rows->items[i].function] = i;
     double *times = allocate(row_count * count, sizeof *times);
     for (size_t i = 0; i < count; i++) {
-        const Process *process = &profile->processes.items[i];
-        FOR_EACH (figure, &process->figures)
+        FOR_EACH (figure, &split->parts.items[i].figures)
             if (places[figure->function] != NO_INDEX)
                 times[places[figure->function] * count + i] =
-                    ticks_to_time(figure->ticks, process->rate);
+                    profile_amount(profile, figure->weight);
     }
     return times;
 }
 
-void data_processes(Output *data, const Graph *graph, const Rows *rows)
+void data_processes(Json *data, const Graph *graph, const Rows *rows)
 {
     const Profile *profile = graph->profile;
     CLEANUP(arena_free) Arena arena = {0};
     AUTO_FREE const char **labels = process_labels(&arena, profile);
-    data_open(data, "processes", '[');
+    json_open(data, "processes", '[');
     for (size_t i = 0; i < profile->processes.count; i++)
-        data_text(data, NULL, labels[i]);
-    put_char(data, ']');
+        json_text(data, NULL, labels[i]);
+    json_close(data, ']');
 
     uint32_t count = 0;
     while (count < SMALLER(rows->count, MOST_FUNCTIONS) && rows->items[count].self > 0)
         count++;
-    AUTO_FREE double *totals = process_times(graph);
-    AUTO_FREE double *times = tabulate(profile, rows, count);
-    data_open(data, "heat", '[');
+    SplitOptions options = {.graph = graph};
+    count = split_check(profile, options, &(Error){0}) ? count : 0;
+    CLEANUP(split_free) Split split = split_make(profile, options);
+    AUTO_FREE double *totals = part_amounts(&split);
+    AUTO_FREE double *times = tabulate(&split, rows, count);
+    json_open(data, "heat", '[');
     if (count && profile->processes.count)
-        data_heat_row(data, profile, NO_INDEX, totals);
+        data_heat_row(data, &split, NO_INDEX, totals);
     for (uint32_t i = 0; i < count && profile->processes.count; i++)
-        data_heat_row(data, profile, i, times + i * profile->processes.count);
-    put_char(data, ']');
+        data_heat_row(data, &split, i, times + i * profile->processes.count);
+    json_close(data, ']');
 }

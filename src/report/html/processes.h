@@ -1,8 +1,9 @@
 /* The page's heat map: the hottest functions' self time in each process. */
 #pragma once
 
+#include "base/json_output.h"
 #include "report/rows.h"
 
 /* Writes the "processes" and "heat" arrays. `rows` are by function; the page numbers its
  * functions in their order. */
-void data_processes(Output *data, const Graph *graph, const Rows *rows);
+void data_processes(Json *data, const Graph *graph, const Rows *rows);

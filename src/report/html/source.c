@@ -13,7 +13,8 @@ enum { SOURCE_BUDGET = 4 << 20, LONGEST_LINE = 400, TAB_WIDTH = 8 };
 typedef struct {
     IndexArray marked; /* The numbers of the lines that the page has figures for. */
     double ticks;
-    Output text; /* The file's "state" and "excerpts". */
+    const char *state;
+    Output excerpts; /* As JSON, if it has any. */
 } SourceFile;
 
 static bool continues_character(uint8_t byte)
@@ -21,7 +22,7 @@ static bool continues_character(uint8_t byte)
     return (byte & 0xc0) == 0x80;
 }
 
-static void data_line(Output *data, Bytes line)
+static void data_line(Json *data, Bytes line)
 {
     CLEANUP(output_free) Output text = {0};
     size_t at = 0;
@@ -39,27 +40,28 @@ static void data_line(Output *data, Bytes line)
         column += width;
     }
     put_text(&text, at < line.size ? "\u2026" : "");
-    data_text(data, NULL, output_text(&text));
+    json_text(data, NULL, output_text(&text));
 }
 
 /* Only the functions around the marked lines go in: what lies between functions may be secret. */
-static void data_excerpts(Output *data, const SourceText *text, const IndexArray *marked)
+static void data_excerpts(Json *data, const SourceText *text, const IndexArray *marked)
 {
-    data_open(data, "excerpts", '[');
+    json_open(data, NULL, '[');
     uint32_t next = 1;
     FOR_EACH (line, marked) {
         Definition function;
         if (!source_text_function(text, *line, &function) || function.last < next)
             continue;
         next = LARGER(next, function.first);
-        data_open(data, NULL, '{');
-        data_number(data, "first", next);
-        data_open(data, "lines", '[');
+        json_open(data, NULL, '{');
+        json_rounded(data, "first", next);
+        json_open(data, "lines", '[');
         for (; next <= function.last; next++)
             data_line(data, text->lines.items[next - 1]);
-        put_text(data, "]}");
+        json_close(data, ']');
+        json_close(data, '}');
     }
-    put_char(data, ']');
+    json_close(data, ']');
 }
 
 static int compare_numbers(uint32_t a, uint32_t b, UNUSED const void *context)
@@ -71,23 +73,24 @@ static int compare_numbers(uint32_t a, uint32_t b, UNUSED const void *context)
 static size_t describe_file(SourceFile *source, const Sources *sources, const char *path,
                             size_t budget)
 {
-    static const char *const states[] = {
-        [SOURCE_FOUND] = "embedded", [SOURCE_MISSING] = "missing", [SOURCE_CHANGED] = "changed", [SOURCE_UNPROVEN] = "unproven"};
+    static const char *const states[] = {[SOURCE_FOUND] = "embedded",
+                                         [SOURCE_MISSING] = "missing",
+                                         [SOURCE_CHANGED] = "changed",
+                                         [SOURCE_UNPROVEN] = "unproven"};
     CLEANUP(source_text_close) SourceText text = {0};
     const char *state = sources->report ? "omitted" : "withheld";
     if (source->marked.count && sources->report)
         state = states[source_text_find(&text, sources, path)];
     if (text.lines.count) {
         sort_indexes(source->marked.items, source->marked.count, compare_numbers, NULL);
-        data_excerpts(&source->text, &text, &source->marked);
+        data_excerpts(&(Json){.out = &source->excerpts}, &text, &source->marked);
     }
-    if (source->text.length > budget) {
-        source->text.length = 0;
+    if (source->excerpts.length > budget) {
+        source->excerpts.length = 0;
         state = "omitted";
     }
-    size_t used = source->text.length;
-    data_text(&source->text, "state", state);
-    return used;
+    source->state = state;
+    return source->excerpts.length;
 }
 
 static int compare_heat(uint32_t a, uint32_t b, const void *context)
@@ -96,7 +99,7 @@ static int compare_heat(uint32_t a, uint32_t b, const void *context)
     return COMPARE(sources[b].ticks, sources[a].ticks);
 }
 
-void data_source_files(Output *data, const Report *report, const StringSet *files,
+void data_source_files(Json *data, const Report *report, const StringSet *files,
                        const LineTimes *lines)
 {
     const char *const *paths = files->strings.items;
@@ -114,16 +117,18 @@ void data_source_files(Output *data, const Report *report, const StringSet *file
         budget -= describe_file(&sources[order[i]], &checked, paths[order[i]], budget);
 
     AUTO_FREE const char **names = shorten_paths(paths, count);
-    data_open(data, "files", '[');
+    json_open(data, "files", '[');
     for (size_t i = 0; i < count; i++) {
-        data_open(data, NULL, '{');
-        output_drain(data, &sources[i].text);
-        data_text(data, "path", paths[i]);
-        data_text(data, "name", names[i]);
-        data_flag(data, "isSystem", is_system_source(paths[i]));
-        put_char(data, '}');
-        output_free(&sources[i].text);
+        json_open(data, NULL, '{');
+        if (sources[i].excerpts.length)
+            json_insert(data, "excerpts", &sources[i].excerpts);
+        json_text(data, "state", sources[i].state);
+        json_text(data, "path", paths[i]);
+        json_text(data, "name", names[i]);
+        json_mark(data, "isSystem", is_system_source(paths[i]));
+        json_close(data, '}');
+        output_free(&sources[i].excerpts);
         ARRAY_FREE(&sources[i].marked);
     }
-    put_char(data, ']');
+    json_close(data, ']');
 }

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/graph/spread.h"
-#include "report/rows.h"
+#include "report/summary/part_rows.h"
 #include "report/table.h"
 
 /* A title that starts with # is that of a column of numbers. */
@@ -17,8 +16,8 @@ static void add_columns(Table *table, const char *const *titles)
 
 static void add_real(Table *table, bool is_known, double value)
 {
-    if (is_known)
-        table_add_format(table, "%.10g", value);
+    if (is_known && !isnan(value))
+        table_add_format(table, value == floor(value) && value < 0x1p64 ? "%.0f" : "%.10g", value);
     else
         table_add_text(table, NULL);
 }
@@ -44,6 +43,28 @@ static void add_place(Table *table, const Profile *profile, const Row *row)
                    row->module == NO_INDEX ? NULL : profile->modules.items[row->module].path);
     table_add_text(table, row->file);
     add_count(table, row->line, row->line);
+}
+
+/* The column is there only if some figure needs it. */
+static bool has_caveats(const Report *report)
+{
+    return report->profile->has_lost_calls ||
+           diagnostics_find(report->diagnostics, DIAG_FULL_BIN) ||
+           diagnostics_find_gap(report->diagnostics, GAP_MISMATCH);
+}
+
+static void add_caveat(Table *table, const Report *report, bool has_lost_time, bool has_counts)
+{
+    bool has_lost_calls = has_counts && report->profile->has_lost_calls;
+    if (diagnostics_find_gap(report->diagnostics, GAP_MISMATCH))
+        table_add_text(table, MISMATCH_MARK);
+    else if (has_lost_time || has_lost_calls)
+        table_add_format(table, "lower bound: %s",
+                         !has_lost_calls ? "self"
+                         : has_lost_time ? "self, calls"
+                                         : "calls");
+    else
+        table_add_text(table, NULL);
 }
 
 static void add_row(Table *table, const Report *report, const Row *row, bool has_total)
@@ -73,57 +94,110 @@ static void add_rows(Table *table, const Report *report, const Rows *rows)
                                              "#error", "inclusive", "symbol", NULL});
     if (report->options->rows == BY_LINE)
         add_columns(table, (const char *const[]){"inlined", "#functions", NULL});
-    for (size_t i = 0; i < rows_shown(report->options, rows->count, 0); i++)
-        add_row(table, report, &rows->items[i], rows->has_totals);
+    bool needs_caveats = has_caveats(report);
+    if (needs_caveats)
+        add_columns(table, (const char *const[]){"caveat", NULL});
+    for (size_t i = 0; i < rows_shown(report->options, rows->count, 0); i++) {
+        const Row *row = &rows->items[i];
+        add_row(table, report, row, rows->has_totals);
+        if (needs_caveats)
+            add_caveat(table, report, row->has_lost_time,
+                       report->options->rows == BY_FUNCTION &&
+                           report->graph->nodes.items[row->function].has_counts);
+    }
 }
 
-static void add_process(Table *table, const Process *process)
+typedef struct {
+    Table *table;
+    const Report *report;
+    PartRows parts;
+    bool by_thread, needs_caveats;
+} PartTable;
+
+/* All but the first five columns. */
+static void add_part_cells(const PartTable *out, const char *kind, const PartRow *row, double total)
 {
+    Table *table = out->table;
+    const Profile *profile = out->report->profile;
+    const Part *part = &out->parts.split.parts.items[row->part];
+    const Process *process = &profile->processes.items[part->process];
+    table_add_text(table, kind);
     table_add_text(table, process->name);
     table_add_text(table, process->host);
-    add_count(table, process->rank != NO_INDEX, process->rank);
+    add_count(table, process->has_rank, process->rank);
+    const double spread[] = {row->spread.minimum, row->spread.median, row->spread.maximum,
+                             row->spread.imbalance};
+    for (size_t i = 0; i < LENGTH_OF(spread); i++)
+        add_real(table, row->spread.maximum > 0, spread[i]);
+    if (out->by_thread) {
+        const Track *track = &profile->tracks.items[part->track];
+        table_add_text(table, track->name);
+        add_count(table, track->id, track->id);
+        add_count(table, row->count, row->count);
+    }
+    if (out->report->options->sorts_by_total)
+        add_real(table, true, total);
+    if (out->needs_caveats)
+        add_caveat(table, out->report, false, false);
 }
 
-/* A process's row names no function, and a function's names the process with the maximum. */
-static void add_process_rows(Table *table, const Report *report, const Rows *rows)
+static void add_part_columns(const PartTable *out)
 {
-    const Profile *profile = report->profile;
-    add_columns(table, (const char *const[]){"name", "module", "file", "#line", "#self", "kind",
-                                             "process", "host", "#rank", "#minimum", "#median",
-                                             "#maximum", "#imbalance", NULL});
-    AUTO_FREE double *times = process_times(report->graph);
-    AUTO_FREE uint32_t *order = order_processes_by_time(times, profile->processes.count);
-    for (size_t i = 0; i < rows_shown(report->options, profile->processes.count, 0); i++) {
-        table_add_text(table, profile->processes.items[order[i]].name);
-        add_blanks(table, 3);
-        add_real(table, true, times[order[i]]);
-        table_add_text(table, "process");
-        add_process(table, &profile->processes.items[order[i]]);
-        add_blanks(table, 4);
-    }
+    add_columns(out->table, (const char *const[]){"name", "module", "file", "#line", "#self",
+                                                  "kind", "process", "host", "#rank", "#minimum",
+                                                  "#median", "#maximum", "#imbalance", NULL});
+    if (out->by_thread)
+        add_columns(out->table, (const char *const[]){"thread", "#thread_id", "#threads", NULL});
+    if (out->report->options->sorts_by_total)
+        add_columns(out->table, (const char *const[]){"#total", NULL});
+    if (out->needs_caveats)
+        add_columns(out->table, (const char *const[]){"caveat", NULL});
+}
 
-    size_t count = rows_shown(report->options, rows->count, 0);
+static const char *part_name(const PartTable *out, const PartRow *row)
+{
+    const Part *part = &out->parts.split.parts.items[row->part];
+    const Profile *profile = out->report->profile;
+    const char *name = out->by_thread ? profile->tracks.items[part->track].name
+                                      : profile->processes.items[part->process].name;
+    return name ? name : "thread";
+}
+
+/* A part's row names no function, and a function's names the part with the maximum. */
+static void add_part_rows(Table *table, const Report *report, const Rows *rows)
+{
+    const ReportOptions *options = report->options;
+    PartTable out = {table, report, part_rows_make(report), options->rows == BY_THREAD,
+                     diagnostics_find_gap(report->diagnostics, GAP_MISMATCH) != NULL};
+    add_part_columns(&out);
+    for (size_t i = 0; i < rows_shown(options, out.parts.rows.count, 0); i++) {
+        const PartRow *row = &out.parts.rows.items[i];
+        table_add_text(table, part_name(&out, row));
+        add_blanks(table, 3);
+        add_real(table, true, row->amount);
+        add_part_cells(&out, out.by_thread ? "thread" : "process", row, row->amount);
+    }
+    size_t count = rows_shown(options, rows->count, 0);
     AUTO_FREE uint32_t *functions = rows_functions(rows, count);
-    AUTO_FREE Spread *spreads = spread_of_functions(profile, functions, count);
+    AUTO_FREE Spread *spreads =
+        spread_of_functions(&out.parts.split, functions, count, options->sorts_by_total);
     for (size_t i = 0; i < count; i++) {
         if (spreads[i].holder == NO_INDEX)
             continue;
-        add_place(table, profile, &rows->items[i]);
+        add_place(table, report->profile, &rows->items[i]);
         add_real(table, true, rows->items[i].self);
-        table_add_text(table, "function");
-        add_process(table, &profile->processes.items[spreads[i].holder]);
-        add_real(table, true, spreads[i].minimum);
-        add_real(table, true, spreads[i].median);
-        add_real(table, true, spreads[i].maximum);
-        add_real(table, true, spreads[i].imbalance);
+        add_part_cells(&out, "function",
+                       &(PartRow){.part = spreads[i].holder, .spread = spreads[i]},
+                       rows->items[i].total);
     }
+    part_rows_free(&out.parts);
 }
 
 bool csv_write(const Report *report, Output *out, UNUSED Error *error)
 {
     CLEANUP(rows_free) Rows rows = rows_make(report, report->options->rows);
     CLEANUP(table_free) Table table = {0};
-    (report->options->rows == BY_PROCESS ? add_process_rows : add_rows)(&table, report, &rows);
+    (rows_are_parts(report->options->rows) ? add_part_rows : add_rows)(&table, report, &rows);
     table_write_csv(&table, out);
     return true;
 }

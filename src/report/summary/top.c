@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "report/labels.h"
 #include "report/summary/top_page.h"
 
 enum { MOST_DIAGNOSTICS = 6 };
@@ -36,14 +37,30 @@ static void add_totals(Page *page)
 {
     const Profile *profile = page->report->profile;
     const Graph *graph = page->report->graph;
-    uint64_t count = graph_sample_count(graph);
+    const Metric *metric = &profile->metric;
+    double count = graph_sample_count(graph);
     const char *overhead = "";
     if (graph->overhead > 0)
         overhead = arena_format(&page->arena, ", plus %.*f of profiler overhead (%.1f%% of all)",
                                 page->decimals, graph_time(graph, graph->overhead),
                                 100 * graph->overhead / (graph->total + graph->overhead));
-    page_say(page, STYLE_PLAIN, "", "%.*f %s in %s sample%s%s", page->decimals, page->total,
-             profile->unit, page_count(page, count), plural(count), overhead);
+    const char *total = metric_counts_events(metric)
+                            ? page_count(page, (uint64_t)round(page->total))
+                            : arena_format(&page->arena, "%.*f", page->decimals, page->total);
+    bool says_what = text_equal(metric->name, METRIC_CPU)
+                         ? profile->clocks.count > 1 &&
+                               profile->clocks.items->metric != ARRAY_LAST(&profile->clocks)->metric
+                         : !text_equal(metric->name, metric->unit);
+    const char *unit =
+        !says_what ? metric->unit
+        : metric_counts_events(metric) && text_equal(metric->unit, UNIT_EVENTS)
+            ? metric->name
+            : arena_format(&page->arena, "%s of %s", metric->unit, metric_title(metric->name));
+    const char *samples =
+        isnan(count) ? ""
+                     : arena_format(&page->arena, " in %s sample%s",
+                                    page_count(page, (uint64_t)count), plural((uint64_t)count));
+    page_say(page, STYLE_PLAIN, "", "%s %s%s%s", total, unit, samples, overhead);
 }
 
 /* Warnings come first, unless standard error is about to put them on the same screen. */
@@ -71,13 +88,13 @@ static void write_page(const Report *report, Output *out, bool is_markdown)
                  .terminal = terminal_open(out),
                  .is_markdown = is_markdown,
                  .total = graph_time(report->graph, report->graph->total),
-                 .decimals = (int)fmin(fmax(round(log10(report->profile->rate)), 2), 9)};
+                 .decimals = metric_decimals(&report->profile->metric)};
     page.terminal.out = &text;
     add_title(&page);
     add_totals(&page);
     add_diagnostics(&page, !is_markdown && out->is_terminal && isatty(STDERR_FILENO));
-    if (report->options->rows == BY_PROCESS)
-        top_add_processes(&page);
+    if (rows_are_parts(report->options->rows))
+        top_add_parts(&page);
     else
         top_add_rows(&page);
     put_bytes(out, text.buffer, text.length);

@@ -47,37 +47,64 @@ size_t page_room(const Page *page, size_t reserved)
     return SMALLER(page->terminal.height - used, MOST_ROWS);
 }
 
-const char *page_count(Page *page, uint64_t count)
+static const char *grouped(Arena *arena, uint64_t count)
 {
     const char *groups = "";
     for (; count >= 1000; count /= 1000)
-        groups = arena_format(&page->arena, ",%03u%s", (unsigned)(count % 1000), groups);
-    return arena_format(&page->arena, "%" PRIu64 "%s", count, groups);
+        groups = arena_format(arena, ",%03u%s", (unsigned)(count % 1000), groups);
+    return arena_format(arena, "%" PRIu64 "%s", count, groups);
+}
+
+const char *page_count(Page *page, uint64_t count)
+{
+    return grouped(&page->arena, count);
 }
 
 void page_add_time(const Page *page, Table *table, double time)
 {
-    table_add_format(table, "%.*f", page->decimals, time)->style =
-        time > 0 ? STYLE_PLAIN : STYLE_DIM;
+    CLEANUP(arena_free) Arena scratch = {0};
+    const char *text = page->decimals || time >= 0x1p64
+                           ? arena_format(&scratch, "%.*f", page->decimals, time)
+                           : grouped(&scratch, (uint64_t)round(time));
+    table_add_format(table, "%s", text)->style = time > 0 ? STYLE_PLAIN : STYLE_DIM;
 }
 
-void page_add_share_columns(Table *table, const char *time_title)
+const char *page_at_least(const Page *page)
+{
+    return page->is_markdown || page->terminal.has_unicode ? "\u2265" : ">=";
+}
+
+static bool shows_errors(const Page *page)
+{
+    const Metric *metric = &page->report->profile->metric;
+    return !metric->is_exact && !metric->lacks_counts;
+}
+
+void page_add_share_columns(const Page *page, Table *table, const char *time_title)
 {
     table_add_column(table, "Share", COLUMN_NUMBER, 0);
     table_add_column(table, "", COLUMN_BAR, 3);
     table_add_column(table, time_title, COLUMN_NUMBER, 0);
-    table_add_column(table, "Error", COLUMN_NUMBER, 2);
+    if (shows_errors(page))
+        table_add_column(table, "Error", COLUMN_NUMBER, 2);
 }
 
-void page_add_share_cells(Page *page, Table *table, double time, double variance, double longest)
+void page_add_share_cells(Page *page, Table *table, Share share, double longest)
 {
-    double share = page->total > 0 ? time / page->total : 0;
-    table_add_format(table, "%.1f%%", 100 * share)->style = time > 0 ? STYLE_BOLD : STYLE_DIM;
+    double time = share.amount;
+    table_add_format(table, "%.1f%%", page->total > 0 ? 100 * (time / page->total) : 0)->style =
+        time > 0 ? STYLE_BOLD : STYLE_DIM;
     table_add_bar(table, longest > 0 ? time / longest : 0)->style = STYLE_CYAN;
-    page_add_time(page, table, time);
+    if (share.is_lower_bound)
+        table_add_format(table, "%s%.*f", page_at_least(page), page->decimals, time);
+    else
+        page_add_time(page, table, time);
+    if (!shows_errors(page))
+        return;
     const char *sign = page->is_markdown || page->terminal.has_unicode ? "\u00b1" : "+-";
-    if (time > 0)
-        table_add_format(table, "%s%.*f", sign, page->decimals, sqrt(variance))->style = STYLE_DIM;
+    if (time > 0 && !share.is_lower_bound)
+        table_add_format(table, "%s%.*f", sign, page->decimals, sqrt(share.variance))->style =
+            STYLE_DIM;
     else
         table_add_text(table, NULL);
 }

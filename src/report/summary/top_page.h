@@ -23,12 +23,20 @@ size_t page_room(const Page *page, size_t reserved);
 const char *page_count(Page *page, uint64_t count);
 void page_add_time(const Page *page, Table *table, double time);
 
+typedef struct {
+    double amount, variance;
+    bool is_lower_bound;
+} Share;
+
+/* What goes before a figure that is a lower bound. */
+const char *page_at_least(const Page *page);
+
 /* The columns that every table starts with: share, bar, time and sampling error. The bar is full
  * at `longest`. */
-void page_add_share_columns(Table *table, const char *time_title);
-void page_add_share_cells(Page *page, Table *table, double time, double variance, double longest);
+void page_add_share_columns(const Page *page, Table *table, const char *time_title);
+void page_add_share_cells(Page *page, Table *table, Share share, double longest);
 /* Says how much time is in the rows after the first `shown`. */
 void page_say_rest(Page *page, const Rows *rows, size_t shown, const char *noun);
 
 void top_add_rows(Page *page);
-void top_add_processes(Page *page);
+void top_add_parts(Page *page);

@@ -2,6 +2,7 @@
 #include "report/summary/top_page.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "names/short_names.h"
 #include "report/labels.h"
@@ -12,7 +13,8 @@ typedef struct {
     Page *page;
     RowKind kind;
     const Rows *rows;
-    size_t count; /* Of the rows that are shown. */
+    size_t count;   /* Of the rows that are shown. */
+    double longest; /* The most self time of any. */
     const char **names, **places;
     bool has_calls, has_places, has_cycles, has_shared_lines;
 } Listing;
@@ -85,7 +87,7 @@ static void add_columns(const Listing *listing, Table *table)
     static const char *const titles[] = {
         [BY_LINE] = "Line", [BY_FILE] = "File", [BY_MODULE] = "Module"};
     Page *page = listing->page;
-    page_add_share_columns(table, "Self");
+    page_add_share_columns(page, table, "Self");
     if (listing->rows->has_totals)
         table_add_column(table, page->report->graph->is_measured ? "Total" : "~Total",
                          COLUMN_NUMBER, 0);
@@ -103,13 +105,17 @@ static void add_cells(const Listing *listing, Table *table, size_t index)
 {
     Page *page = listing->page;
     const Row *row = &listing->rows->items[index];
-    page_add_share_cells(page, table, row->self, row->variance, listing->rows->items[0].self);
+    page_add_share_cells(page, table, (Share){row->self, row->variance, row->has_lost_time},
+                         listing->longest);
     if (listing->rows->has_totals)
         page_add_time(page, table, row->total);
     if (listing->has_calls) {
         const Node *node = row_node(listing, row);
         uint64_t calls = node->calls + node->self_calls;
-        table_add_text(table, calls ? page_count(page, calls) : NULL);
+        const char *bound = page->report->profile->has_lost_calls ? page_at_least(page) : "";
+        table_add_text(table,
+                       calls ? arena_format(&page->arena, "%s%s", bound, page_count(page, calls))
+                             : NULL);
     }
     if (listing->kind != BY_FUNCTION)
         table_add_text(table, listing->places[index]);
@@ -124,14 +130,13 @@ static void add_footer(const Listing *listing)
     static const char *const nouns[] = {
         [BY_FUNCTION] = "function", [BY_LINE] = "line", [BY_FILE] = "file", [BY_MODULE] = "module"};
     Page *page = listing->page;
+    const Graph *graph = page->report->graph;
     page_say_rest(page, listing->rows, listing->count, nouns[listing->kind]);
     if (listing->rows->has_totals)
-        page_say(page, STYLE_DIM, "", "%s%s",
-                 page->report->graph->is_measured
-                     ? "Total includes callees, measured from stacks."
-                     : "~Total includes callees, estimated from call counts: there are no stacks.",
-                 listing->has_cycles ? " In a <cycle>, it leaves out the cycle's other members."
-                                     : "");
+        page_say(
+            page, STYLE_DIM, "", "%sTotal includes callees, %s%s.%s", graph->is_measured ? "" : "~",
+            inclusive_method(graph), graph->is_measured ? "" : ": there are no stacks",
+            listing->has_cycles ? " In a <cycle>, it leaves out the cycle's other members." : "");
     if (listing->has_shared_lines)
         page_say(page, STYLE_DIM, "", "+N: the line also has time in N other functions.");
     if ((listing->kind == BY_LINE || listing->kind == BY_FILE) && !listing->has_places)
@@ -148,6 +153,8 @@ void top_add_rows(Page *page)
                        .kind = options->rows,
                        .rows = &rows,
                        .count = rows_shown(options, rows.count, page_room(page, FOOTER_LINES))};
+    for (size_t i = 0; i < listing.count; i++)
+        listing.longest = fmax(listing.longest, rows.items[i].self);
     AUTO_FREE const char **places = find_places(&listing);
     listing.places = places;
     AUTO_FREE const char **names = listing.kind == BY_FUNCTION ? function_names(&listing)

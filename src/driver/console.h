@@ -4,7 +4,6 @@
 #include "base/diagnostics.h"
 #include "base/output.h"
 #include "base/progress.h"
-#include "cli/option_table.h"
 
 /* Zeroed but for `program`. */
 typedef struct {
@@ -18,9 +17,6 @@ typedef struct {
     Output out;
     bool would_replace_source; /* Sources are read only as the report is written. */
 } Console;
-
-/* -o and --strict; -h and -v. Both have a Console as their target. */
-extern const Option console_options[], help_options[];
 
 /* Opens `out`. It fails if there are warnings under --strict, or if the output file is one of
  * `inputs`. */

@@ -4,10 +4,10 @@
 #include <stdint.h>
 
 /* New keys leave it as it is. It rises only if an older reader would get a wrong result. */
-enum { SNAPSHOT_VERSION = 1 };
+enum { SNAPSHOT_VERSION = 2 };
 
-/* Many JSON tools keep numbers as doubles, so a larger exact count is stored as a string. */
-#define LARGEST_JSON_INTEGER ((UINT64_C(1) << 53) - 1)
+/* By Sampling. */
+#define SAMPLING_NAMES {"rate", "uneven", "unknown", "exact"}
 
 /* Ticks per unit of time. Beyond these, times would overflow or vanish. */
 #define LOWEST_RATE 1e-18

@@ -1,4 +1,4 @@
-#include "cli/console.h"
+#include "driver/console.h"
 
 #include <signal.h>
 
@@ -7,23 +7,6 @@
 #include "load/operands.h"
 
 enum { MOST_WARNINGS_OF_A_KIND = 20 };
-
-#define FIELD(name) offsetof(Console, name)
-
-const Option console_options[] = {
-    {'o', "output", TAKES_VALUE, "FILE", "write the report here, whole or not at all",
-     option_set_text, FIELD(output_path)},
-    {0, "strict", TAKES_NOTHING, NULL, "make any warning an error", option_set_flag,
-     FIELD(is_strict)},
-    {0},
-};
-
-const Option help_options[] = {
-    {'h', "help", TAKES_NOTHING, NULL, "print this help", option_set_flag, FIELD(wants_help)},
-    {'v', "version", TAKES_NOTHING, NULL, "print the version", option_set_flag,
-     FIELD(wants_version)},
-    {0},
-};
 
 static void say(const Console *console, const char *label, const char *colour, const char *text,
                 const char *code)

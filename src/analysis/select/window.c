@@ -1,0 +1,51 @@
+/* --during. */
+#include "analysis/select/steps.h"
+
+#include <math.h>
+
+/* In milliseconds from the start of the run. */
+static double start_of(const Profile *profile, const Process *process)
+{
+    return process->start_date ? floor((double)(process->start_date - profile->start_date) / 1e6)
+                               : 0;
+}
+
+static double time_of(const Profile *profile, const Sample *sample)
+{
+    const Track *track = &profile->tracks.items[sample->track];
+    return (start_of(profile, &profile->processes.items[track->process]) + sample->time) / 1e3;
+}
+
+static bool check_times(const Profile *profile, const Window *window, Error *error)
+{
+    double end = 0;
+    FOR_EACH (process, &profile->processes) {
+        if (!process->time_step)
+            return FAIL(error,
+                        "--during: %s does not say when its samples were taken; 'anyprof record', "
+                        "perf and Instruments do",
+                        process->file);
+        if (process->time_step / 1e3 > (window->to - window->from) * (1 + 1e-9))
+            return FAIL(
+                error,
+                "--during=%s: %s keeps its times in steps of %g seconds; choose a longer stretch",
+                window->text, process->file, process->time_step / 1e3);
+        end = fmax(end, start_of(profile, process) / 1e3 + (double)process->elapsed / 1e9);
+    }
+    FOR_EACH (sample, &profile->samples)
+        end = fmax(end, time_of(profile, sample));
+    return window->from <= end ||
+           FAIL(error, "--during=%s: the run ended after %.3f seconds", window->text, end);
+}
+
+bool select_window(Profile *profile, const Window *window, Error *error)
+{
+    if (!window->text)
+        return true;
+    if (!check_times(profile, window, error))
+        return false;
+    KEEP_WHERE(&profile->samples,
+               time_of(profile, item) >= window->from && time_of(profile, item) < window->to);
+    forget_call_counts(profile);
+    return true;
+}

@@ -1,0 +1,59 @@
+/* inputs_load, the way through: read and add up, finish, check, name, select. */
+#include "driver/inputs.h"
+
+#include "analysis/checks/merging.h"
+#include "driver/loading.h"
+
+static bool finish(Profile *profile, const Loaded *loaded, LineDetail lines,
+                   Diagnostics *diagnostics, Error *error)
+{
+    if (lines < LINES_OF_ALL_CODE)
+        profile_drop_idle_code(profile);
+    if (!profile_finish(profile, loaded->is_merged, error))
+        return false;
+    if (loaded->is_merged) {
+        check_merged_profile(profile, diagnostics);
+        diagnostics_sort(diagnostics, loaded->first_diagnostic);
+    }
+    diagnostics_make_lasting(diagnostics, 0);
+    check_ranks(profile, loaded->has_folder, diagnostics);
+    profile->has_lost_calls = diagnostics_find_gap(diagnostics, GAP_CALLS);
+    return check_repeated_processes(profile, diagnostics, error);
+}
+
+static bool has_counted_calls(const Profile *profile)
+{
+    FOR_EACH (call, &profile->calls)
+        if (call->count)
+            return true;
+    return false;
+}
+
+bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile *profile,
+                 Error *error)
+{
+    const InputOptions *options = inputs->options;
+    const SampleSelection *selection = &options->selection;
+    Diagnostics *diagnostics = &inputs->console->diagnostics;
+    Pooling shown = {.tracks = !options->needs_tracks && !options->needs_all,
+                     .times = !options->needs_all};
+    profile->pools = (Pooling){.tracks = shown.tracks && !selection_has_tracks(selection) &&
+                                         !selection->window.text,
+                               .times = shown.times && !selection->window.text};
+
+    Loaded loaded = {.first_diagnostic = diagnostics->count};
+    if (!load_operands(inputs, operands, count, profile, &loaded, error) ||
+        !finish(profile, &loaded, options->binding.lines, diagnostics, error))
+        return false;
+    if (inputs->only_observes)
+        return true;
+    check_profile(profile, &loaded.hints, diagnostics);
+    inputs->had_samples = profile->samples.count;
+    inputs->had_calls = has_counted_calls(profile);
+    if (!inputs->leaves_unnamed)
+        profile_name_functions(profile, options->binding.style, options->binding.describes_unused);
+    if (!profile_select(profile, selection, options->needs_all, diagnostics, error))
+        return false;
+    profile_pool(profile, shown);
+    return true;
+}

@@ -1,0 +1,10 @@
+/* Tells when two inputs are one process, for the formats that do not say so themselves. */
+#pragma once
+
+#include "model/profile.h"
+#include "model/recording.h"
+
+void identify_recording(Recording *recording, const char *path);
+uint64_t identify_content(Bytes head);
+/* Gives a file and an identity to each of the profile's processes that lacks them. */
+void identify_processes(Profile *profile, const char *path, uint64_t content);

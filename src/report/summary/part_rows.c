@@ -1,0 +1,102 @@
+#include "report/summary/part_rows.h"
+
+#include <inttypes.h>
+
+#include "base/numbers.h"
+#include "base/sort.h"
+#include "report/labels.h"
+
+enum { MOST_UNFOLDED_THREADS = 8 };
+
+static const Track *track_of_part(const PartRows *rows, size_t part)
+{
+    return &rows->split.profile->tracks.items[rows->split.parts.items[part].track];
+}
+
+static const char **thread_labels(PartRows *rows)
+{
+    const Profile *profile = rows->split.profile;
+    AUTO_FREE const char **processes = process_labels(&rows->arena, profile);
+    const char **labels = allocate(rows->split.parts.count, sizeof *labels);
+    for (size_t i = 0; i < rows->split.parts.count; i++) {
+        const Track *track = track_of_part(rows, i);
+        labels[i] = track->name ? track->name : "thread";
+        if (track->id)
+            labels[i] = arena_format(&rows->arena, "%s (%" PRIu64 ")", labels[i], track->id);
+        if (profile->processes.count > 1)
+            labels[i] =
+                arena_format(&rows->arena, "%s in %s", labels[i], processes[track->process]);
+    }
+    return labels;
+}
+
+static PartRow single_row(const PartRows *rows, uint32_t part)
+{
+    return (PartRow){.part = part,
+                     .count = 1,
+                     .label = rows->labels[part],
+                     .amount = part_amount(&rows->split, part),
+                     .variance = rows->split.parts.items[part].variance};
+}
+
+static PartRow folded_row(PartRows *rows, IndexList parts)
+{
+    PartRow row = {.count = parts.count};
+    AUTO_FREE double *amounts = allocate(parts.count, sizeof *amounts);
+    for (size_t i = 0; i < parts.count; i++) {
+        row.amount += amounts[i] = part_amount(&rows->split, parts.items[i]);
+        row.variance += rows->split.parts.items[parts.items[i]].variance;
+    }
+    row.spread = spread_of_times(amounts, parts.count);
+    row.part = parts.items[row.spread.holder == NO_INDEX ? 0 : row.spread.holder];
+    const char *name = track_of_part(rows, row.part)->name;
+    row.label =
+        arena_format(&rows->arena, "%s (%zu threads)", name ? name : "unnamed", parts.count);
+    return row;
+}
+
+static void add_threads_by_name(PartRows *rows)
+{
+    size_t count = rows->split.parts.count;
+    CLEANUP(pair_map_free) PairMap firsts = {0};
+    AUTO_FREE uint32_t *keys = allocate(count, sizeof *keys);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t *first = pair_map_slot(&firsts, (uintptr_t)track_of_part(rows, i)->name, 0);
+        keys[i] = *first = SMALLER(*first, i);
+    }
+    CLEANUP(index_lists_free) IndexLists namesakes = index_lists_make(keys, count, count);
+    for (uint32_t i = 0; i < count; i++) {
+        IndexList parts = index_list(&namesakes, keys[i]);
+        if (parts.count <= MOST_UNFOLDED_THREADS)
+            ARRAY_PUSH(&rows->rows, single_row(rows, i));
+        else if (keys[i] == i)
+            ARRAY_PUSH(&rows->rows, folded_row(rows, parts));
+    }
+}
+
+static int compare_amounts(const void *a, const void *b, UNUSED const void *context)
+{
+    return COMPARE(((const PartRow *)b)->amount, ((const PartRow *)a)->amount);
+}
+
+PartRows part_rows_make(const Report *report)
+{
+    PartRows rows = {.split = split_make(report->profile, rows_split_options(report))};
+    bool by_thread = report->options->rows == BY_THREAD;
+    rows.labels = by_thread ? thread_labels(&rows) : process_labels(&rows.arena, report->profile);
+    if (by_thread && !report->options->lists_every_thread)
+        add_threads_by_name(&rows);
+    else
+        for (uint32_t i = 0; i < rows.split.parts.count; i++)
+            ARRAY_PUSH(&rows.rows, single_row(&rows, i));
+    ARRAY_SORT(&rows.rows, compare_amounts, NULL);
+    return rows;
+}
+
+void part_rows_free(PartRows *rows)
+{
+    split_free(&rows->split);
+    free((void *)rows->labels);
+    ARRAY_FREE(&rows->rows);
+    arena_free(&rows->arena);
+}

@@ -1,0 +1,24 @@
+/* The rows of --by=process and --by=thread, with the most time first. */
+#pragma once
+
+#include "analysis/graph/spread.h"
+#include "report/rows.h"
+
+/* A process, a thread, or many threads of one name. */
+typedef struct {
+    uint32_t part; /* In the split; of several, the one with the most time. */
+    size_t count;
+    const char *label;
+    double amount, variance;
+    Spread spread; /* Over its threads, if it has several. */
+} PartRow;
+
+typedef struct {
+    Split split;
+    const char **labels; /* By part. */
+    ARRAY(PartRow) rows;
+    Arena arena;
+} PartRows;
+
+PartRows part_rows_make(const Report *report);
+void part_rows_free(PartRows *rows);
