@@ -31,7 +31,7 @@ AS_IF([test $found = yes], [$4], [$5])])
 dnl OPTIONAL(name, help)
 m4_define([OPTIONAL], [AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [$2])], [], [with_$1=auto])])
 
-OPTIONAL([libelf], [do not read ELF files])
+OPTIONAL([libelf], [read ELF with the built-in reader instead])
 OPTIONAL([libiberty], [demangle with the C++ library instead])
 OPTIONAL([zstd], [do not read debug sections compressed with zstd])
 OPTIONAL([libunwind], [do not build anyprof record])
@@ -80,7 +80,7 @@ AS_IF([test $with_libelf != no], [
   FIND_LIBRARY([gelf.h], [gelf_getsym], [elf],
     [AC_DEFINE([HAVE_LIBELF], [1], [libelf is available.])],
     [AS_IF([test $is_mac = no || test $with_libelf = yes],
-      [MISSING([libelf], [libelf-dev], [elfutils-libelf-devel], [], [ --without-libelf builds a program that cannot read ELF.])])])])
+      [MISSING([libelf], [libelf-dev], [elfutils-libelf-devel], [], [ --without-libelf uses the built-in reader.])])])])
 
 ADD_PACKAGE([libdwarf])
 found=no
@@ -126,8 +126,8 @@ AS_IF([test $with_lzma != no], [
 
 AS_IF([test $with_capstone != no], [
   ADD_PACKAGE([capstone])
-  # Before release 6, its pkg-config file names the folder of the header and not the one above.
-  AS_IF([folder=`$PKG_CONFIG --variable=includedir capstone 2>/dev/null` && test "$folder" != /usr/include],
+  # Its pkg-config file may name the folder of the header and not the one above.
+  AS_IF([folder=`$PKG_CONFIG --variable=includedir capstone 2>/dev/null` && test "${folder%/capstone}" != /usr/include],
     [CPPFLAGS="$CPPFLAGS -isystem ${folder%/capstone}"])
   FIND_LIBRARY([capstone/capstone.h], [cs_open], [capstone],
     [AC_DEFINE([HAVE_CAPSTONE], [1], [Capstone is available.])],
@@ -169,6 +169,21 @@ AS_IF([test $RECORDER = yes], [
     [#include <libunwind.h>])],
   [AC_DEFINE_UNQUOTED([RECORDER_ABSENCE], ["$absence"], [Why anyprof record is not built.])])
 AC_SUBST([RECORDER])
+
+# The list of machines is that of src/runtime/gmon/clock.c.
+AC_MSG_CHECKING([whether libanyprof-gmon suits the host])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !(defined __linux__ || (defined __APPLE__ && defined __LP64__)) || \
+    !(defined __x86_64__ || defined __i386__ || defined __aarch64__ || defined __arm__ || \
+      defined __powerpc64__ || defined __riscv || defined __s390__)
+#error
+#endif]])], [GMON=yes
+  AC_DEFINE([HAVE_GMON], [1], [libanyprof-gmon is built.])], [GMON=no])
+AC_MSG_RESULT([$GMON])
+AS_IF([test $is_mac = yes], [GMON_HOOK=___cyg_profile_func_enter GMON_LIBS=],
+  [GMON_HOOK=__cyg_profile_func_enter GMON_LIBS=-ldl])
+AC_SUBST([GMON])
+AC_SUBST([GMON_HOOK])
+AC_SUBST([GMON_LIBS])
 
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([config.mk])

@@ -24,6 +24,8 @@ PROJECT_CPPFLAGS = -D_GNU_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 -iquo
 # Fused multiply-add would round differently on some hosts, and ties in the reports with it.
 COMPILE = $(CC) -std=c11 -ffp-contract=off $(WARNINGS) $(PROJECT_CPPFLAGS) $(CFLAGS) $(EXTRA_FLAGS)
 LINK = $(CC) $(CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS)
+# Flags that code for other people's programs must not take.
+INSTRUMENTATION := -fsanitize% -fno-sanitize-recover% -pg -finstrument% --coverage -fprofile% -fcoverage% -flto%
 
 SOURCES := $(filter-out src/runtime/%,$(sort $(wildcard src/*/*.c src/*/*/*.c formats/*/*.c formats/*/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

@@ -55,6 +55,7 @@ lint-scripts:
 	black --quiet --check --diff $(PYTHON_FILES)
 	flake8 $(PYTHON_FILES)
 	set -e; for folder in $(sort $(dir $(filter-out tests/%,$(PYTHON_FILES)))); do mypy --strict $$folder; done
+	$(TOOLS)-lint/bin/actionlint .github/workflows/*.yml
 	mandoc -T lint -W warning man/*.[1-9]
 
 format:

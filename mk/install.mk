@@ -23,7 +23,7 @@ endef
 
 .PHONY: install uninstall static dist distcheck
 
-install: program install-recorder
+install: program install-recorder install-gmon
 	$(call install_file,755,$(PROGRAM),$(bindir))
 	$(foreach page,$(MAN_PAGES),$(call install_file,644,man/$(page),$(call man_folder,$(page))))
 	$(call install_file,644,README.md,$(docdir))
@@ -35,7 +35,7 @@ ifeq ($(GPROF_LINK),yes)
 	elif ! $(IS_OUR_LINK); then echo $(LINK_PATH) is another program, and was left alone. >&2; fi
 endif
 
-uninstall: uninstall-recorder
+uninstall: uninstall-recorder uninstall-gmon
 	@if $(IS_OUR_LINK); then rm $(LINK_PATH); fi
 	rm -f $(call staged,$(bindir)/anyprof) $(call staged,$(bashcompletiondir)/anyprof) \
 		$(call staged,$(zshcompletiondir)/_anyprof)

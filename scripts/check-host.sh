@@ -6,7 +6,6 @@ set -eu
 
 name=$1
 folder=build/hosts/$name
-libraries=$TOOLS-libdwarf
 PATH=$PATH:$TOOLS/bin:$TOOLS-zig/bin
 MAKEFLAGS="${MAKEFLAGS:-}"
 MAKEFLAGS="${MAKEFLAGS%%-- *} -s --no-print-directory"
@@ -14,7 +13,7 @@ export MAKEFLAGS
 
 # What depends most on the host: the readers of binary files, and the writers.
 BYTE_TESTS="tests/test_objects_*.py tests/test_profile_formats*.py tests/test_sum.py"
-DWARF_TESTS="tests/test_debug_lines.py tests/test_debug_files.py"
+JSON_TESTS="tests/test_snapshot*.py"
 
 configure() {
     if [ ! -f "$folder/config.mk" ] || [ -n "$(find configure config.mk.in scripts/check-host.sh \
@@ -48,12 +47,23 @@ test_units() {
 check_native() {
     build
     test_units
-    test_command "$folder/anyprof" tests/test_configurations.py "$@"
+    test_command "$folder/anyprof" "$@"
 }
 
-configure_with_libdwarf2() {
-    configure PKG_CONFIG_PATH="$libraries/lib/pkgconfig" LDFLAGS="-Wl,-rpath,$libraries/lib" "$@"
-    grep -q 'define HAVE_LIBDWARF_H' "$folder/config.h"
+# configure_with "LIBRARY..." OPTION...: with the releases that install-packages.sh put in $TOOLS-*.
+configure_with() {
+    search=
+    flags=
+    for library in $1; do
+        search=$search$TOOLS-$library/lib/pkgconfig:
+        flags="$flags -Wl,-rpath,$TOOLS-$library/lib"
+    done
+    libraries=$1
+    shift
+    configure PKG_CONFIG_PATH="$search" LDFLAGS="$flags" "$@"
+    for library in $libraries; do
+        grep -q "^CPPFLAGS.*$TOOLS-$library/include" "$folder/config.mk"
+    done
 }
 
 # check_emulated TRIPLET EMULATOR
@@ -76,45 +86,23 @@ END
         tests/test_debug_lines.py::test_split_dwarf_package
 }
 
-# compile_for_macos ARCHITECTURE, with every optional library. Only their headers are borrowed, so
-# that nothing else of this system's can stand in for what macOS lacks.
-compile_for_macos() {
-    target=$folder/$1
-    mkdir -p "$target/include/bits"
-    for header in elf.h gelf.h libelf.h libiberty json-c plist zconf.h zlib.h; do
-        ln -sfn "/usr/include/$header" "$target/include/$header"
-    done
-    if [ ! -f "$target/config.h" ]; then
-        : >"$target/include/bits/auxv.h" # For Debian's elf.h.
-        printf '#define %s\n' 'PACKAGE_STRING "anyprof 0"' \
-            'RECORDER_ABSENCE ""' HAVE_LIBDWARF_H HAVE_LIBELF HAVE_LIBIBERTY \
-            HAVE_LIBIBERTY_DEMANGLE_H HAVE_LIBPLIST HAVE_ZSTD >"$target/config.h"
-        printf '%s\n' "CC = zig cc -target $1-macos" "CFLAGS = -O0 -g0 -fno-sanitize=all -Werror" \
-            "CPPFLAGS = -isystem $target/include -isystem $libraries/include" >"$target/config.mk"
-    fi
-    make -f mk/build.mk CONFIG="$target" BUILD="$target" objects >/dev/null
-}
-
 echo "== $name"
 case $name in
 macos)
-    compile_for_macos aarch64
-    compile_for_macos x86_64
+    scripts/check-macos-link.sh "$folder" aarch64
+    scripts/check-macos-link.sh "$folder" x86_64
     ;;
 homebrew)
-    configure_with_libdwarf2 --without-libelf --without-libiberty --without-libunwind
-    check_native tests/test_objects_macho.py tests/test_objects_pe.py tests/test_profile_formats_darwin.py
+    configure_with "libdwarf json-c-new" --without-libelf --without-libiberty --without-debuginfod
+    check_native tests
     ;;
 lean)
-    configure --without-libiberty --without-zstd --without-libplist
-    check_native "$BYTE_TESTS"
-    ;;
-libdwarf2)
-    configure_with_libdwarf2
-    check_native "$DWARF_TESTS"
+    configure_with json-c-old --without-libiberty --without-zstd --without-libplist \
+        --without-lzma --without-capstone --without-debuginfod --without-libunwind
+    check_native tests/test_configurations.py "$BYTE_TESTS" "$JSON_TESTS"
     ;;
 static)
-    configure --enable-static
+    configure --enable-static --prefix=/nonexistent # Where it finds no installed recorder.
     build # Without the unit tests: cmocka has no static library.
     test_command "$folder/anyprof" tests/test_configurations.py "$BYTE_TESTS"
     ;;

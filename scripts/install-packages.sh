@@ -16,7 +16,8 @@ APT_TEST="chromium chromium-driver python3-selenium
     libcmocka-dev python3-pytest python3-pytest-xdist binutils gfortran clang lld llvm
     python3-jsonschema python3-scipy google-perftools linux-perf debuginfod xz-utils
     valgrind graphviz libdevel-nytprof-perl cmark-gfm openmpi-bin libopenmpi-dev dwz zsh
-    libgtk-3-dev xvfb xauth qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+    libgtk-3-dev xvfb xauth qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+    musl-tools libomp-dev libpython3.11-testsuite default-jdk-headless"
 APT_LINT="clang-format clang-tidy shellcheck black flake8 mypy mandoc"
 APT_FUZZ="clang libclang-rt-dev"
 APT_BENCH="hyperfine time googletest"
@@ -51,7 +52,7 @@ apt_install() {
     if [ "$(dpkg-query -W -f '${db:Status-Status}\n' "$@" 2>&1 | sort -u)" != installed ]; then
         as_root apt-get update -qq
         as_root env DEBIAN_FRONTEND=noninteractive \
-            apt-get install -y -qq --no-install-recommends "$@"
+            apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@"
     fi
 }
 
@@ -111,10 +112,12 @@ deps)
 test-deps)
     apt_install $APT_BUILD $APT_TEST
     conda_install "$TOOLS" $CONDA_TEST
+    [ "$(uname -m)" != x86_64 ] || conda_install "$TOOLS-glibc" sysroot_linux-64=2.17
     unpack_foreign arm64 "$TOOLS-aarch64" libunwind8 libunwind-dev liblzma5
     ;;
 lint-deps)
     apt_install $APT_BUILD $APT_TEST $APT_LINT
+    conda_install "$TOOLS-lint" actionlint
     has npm || apt_install nodejs npm
     ;;
 fuzz-deps)
@@ -124,6 +127,8 @@ hosts-deps)
     apt_install $APT_BUILD $APT_TEST $APT_HOSTS
     conda_install "$TOOLS-zig" zig=0.15
     conda_install "$TOOLS-libdwarf" libdwarf-dev=2
+    conda_install "$TOOLS-json-c-old" json-c=0.13.1
+    conda_install "$TOOLS-json-c-new" json-c=0.18
     unpack_foreign s390x "$TOOLS-s390x" $FOREIGN_LIBRARIES
     unpack_foreign armhf "$TOOLS-armhf" $FOREIGN_LIBRARIES
     ;;

@@ -1,5 +1,40 @@
+import os
+from fnmatch import fnmatchcase
+from pathlib import Path
+
 import pytest
 from support.command import build, symbol_table, tool
+
+
+def may_skip(test, reason):
+    lines = Path(__file__).with_name("allowed_skips.txt").read_text().splitlines()
+    rows = (line.split(None, 1) for line in lines if line and not line.startswith("#"))
+    name = test.removeprefix("tests/")
+    return any(fnmatchcase(name, tests) and fnmatchcase(reason, why) for tests, why in rows)
+
+
+def fail_unlisted_skip(report):
+    """In CI, a test that stops running must not pass for one that passes."""
+    if not report.skipped or not os.environ.get("CI"):
+        return
+    is_expected_failure = hasattr(report, "wasxfail")
+    reason = (
+        report.wasxfail if is_expected_failure else report.longrepr[2].removeprefix("Skipped: ")
+    )
+    if not may_skip(report.nodeid, reason):
+        vars(report).pop("wasxfail", None)
+        report.outcome = "failed"
+        report.longrepr = f"skipped for a reason that is not in allowed_skips.txt: {reason}"
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    fail_unlisted_skip((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    fail_unlisted_skip((yield).get_result())
 
 
 @pytest.fixture(autouse=True)

@@ -140,4 +140,5 @@ def test_the_listed_values_are_accepted(script):
     for option, values in lists:
         command = ["diff"] if option == "--trials" else []
         anyprof(*command, f"{option}=nonsense", "--version", status=1)
-        anyprof(*command, *(f"{option}={value}" for value in values.split()), "--version")
+        for value in values.split():
+            anyprof(*command, f"{option}={value}", "--version")

@@ -1,6 +1,7 @@
 """What differs, and what must not, between the builds of make check-hosts."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -9,12 +10,12 @@ import pytest
 from support.command import (
     ANYPROF,
     FIXTURES,
+    ROOT,
     anyprof,
     arcs,
     build,
     build_and_run,
     built_with,
-    error,
     is_configured,
     report,
     run,
@@ -26,13 +27,14 @@ from support.objects import profile_of
 REFERENCE = os.environ.get("ANYPROF_REFERENCE")
 IS_STATIC = is_configured("LINKED_STATICALLY")
 PE = FIXTURES / "pe/x86_64"
-RUNS = [(PE / "program.exe", PE / "gmon.out")]
-if built_with("LIBELF"):
-    RUNS += [
-        (FIXTURES / f"elf/{name}/program", FIXTURES / f"elf/{name}/gmon.out")
-        for name in ("x86_64", "ppc")
-    ]
+RUNS = [(PE / "program.exe", PE / "gmon.out")] + [
+    (FIXTURES / f"elf/{name}/program", FIXTURES / f"elf/{name}/gmon.out")
+    for name in ("x86_64", "ppc")
+]
 
+needs_reference = pytest.mark.skipif(
+    not REFERENCE, reason="there is no other build to compare with"
+)
 only_static = pytest.mark.skipif(not IS_STATIC, reason="not linked statically")
 
 
@@ -46,7 +48,7 @@ def only_without(library):
     return pytest.mark.skipif(built_with(library), reason=f"built with {library.lower()}")
 
 
-@pytest.mark.skipif(not REFERENCE, reason="there is no other build to compare with")
+@needs_reference
 @pytest.mark.parametrize("operands", RUNS, ids=lambda operands: operands[0].parent.name)
 @pytest.mark.parametrize(
     "options",
@@ -54,6 +56,10 @@ def only_without(library):
     + [f"--format={name}" for name in "csv markdown html json callgrind pprof dot folded".split()],
 )
 def test_every_build_writes_the_same_bytes(operands, options):
+    assert_same_as_reference(options, operands)
+
+
+def assert_same_as_reference(options, operands):
     ours, theirs = (
         run(name, *options.split(), *operands, text=False) for name in (ANYPROF, REFERENCE)
     )
@@ -68,11 +74,24 @@ def test_either_demangler_agrees_with_cxxfilt():
     assert names and list(names.values()) == run(tool("c++filt"), *names).stdout.splitlines()
 
 
+@needs_reference
 @only_without("LIBELF")
-def test_elf_without_libelf_is_refused_with_the_reason():
-    folder = FIXTURES / "elf/x86_64"
-    message = error(folder / "program", folder / "gmon.out")
-    assert "without libelf" in message and str(folder / "program") in message
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("elf/*")), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("is_stripped", [False, True])
+def test_the_built_in_elf_reader_agrees_with_libelf(folder, is_stripped):
+    program = folder / "program"
+    if is_stripped:
+        run(tool("llvm-objcopy"), "--strip-sections", program, "bare")
+    for options in ("-b -z -c", "-b -z -l", "--format=json -z"):
+        operands = ["--allow-mismatch", "bare"] if is_stripped else [program]
+        assert_same_as_reference(options, [*operands, folder / "gmon.out"])
+
+
+def test_our_elf_numbers_are_those_of_the_c_library():
+    pairs = re.findall(r"(\w+) = (\w+),", (ROOT / "formats/object/elf_numbers.h").read_text())
+    checks = "".join(f'_Static_assert({name} == {value}, "");\n' for name, value in pairs)
+    assert len(pairs) > 100
+    run(tool("gcc"), "-fsyntax-only", "-xc", "-", input=f"#include <elf.h>\n{checks}")
 
 
 @only_without("ZSTD")
@@ -135,9 +154,9 @@ def test_the_static_program_reads_utf16_alone(encoding):
 def test_the_static_program_records_with_the_library_beside_it():
     program = build("counted_calls.c", "-pg")
     shutil.copy(ANYPROF, "anyprof")
-    # An installed library would be found too.
-    without = run("./anyprof", "record", "-o", "first", program, status=None)
-    assert without.returncode == 0 or "cannot find libanyprof-record.so" in without.stderr
+    assert (
+        "cannot find libanyprof-record.so" in run("./anyprof", "record", program, status=125).stderr
+    )
     shutil.copy(ANYPROF.with_name("libanyprof-record.so"), ".")
     run("./anyprof", "record", program)
     assert arcs(snapshot("anyprof.out"))["main", "leaf"] == 1234

@@ -75,7 +75,7 @@ def test_a_side_borrows_only_an_executable_that_fits():
 
 
 def test_a_mismatched_executable_is_an_error():
-    anyprof("old", "new.gmon", "--format=json", "-o", "wrong.json")
+    anyprof("--allow-mismatch", "old", "new.gmon", "--format=json", "-o", "wrong.json")
     timed_run("old", "mixed/gmon.out.1", {"step": 1})
     timed_run("new", "mixed/gmon.out.2", {"step": 1})
     for side in (["old", "new.gmon"], ["wrong.json"], ["old", "mixed"]):
@@ -229,9 +229,9 @@ def test_sides_that_measure_different_things_get_a_warning():
     assert "unlike-trials" in codes(diff("--fail-over=10", *operands, status=2), "warning")
 
 
-def test_a_folder_of_folders_says_what_to_name():
+def test_a_folder_of_empty_folders_is_an_error():
     Path("run/node1").mkdir(parents=True)
-    assert "such as run/node1" in error("diff", "old", "run", "--vs", "new", "new.gmon")
+    assert "holds no profile" in error("diff", "old", "run", "--vs", "new", "new.gmon")
 
 
 def test_a_text_report_is_not_taken_for_one_process():

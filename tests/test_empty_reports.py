@@ -75,7 +75,7 @@ def test_different_units_are_not_added(regions):
     program, at = regions
     for unit in b"seconds", b"misses":
         Gmon().histogram(at["hot"], at["hot"] + 64, {}, unit=unit).write(unit.decode())
-    assert "counts misses" in error(program, "seconds", "misses")
+    assert "has misses and no cpu" in error(program, "seconds", "misses")
 
 
 def test_bins_wider_than_the_functions(regions):
@@ -92,12 +92,12 @@ def test_counters_near_their_limit_get_a_note(regions, ticks, calls, notes):
     program, at = regions
     gmon = Gmon().histogram(at["hot"], at["hot"] + 64, {at["hot"]: ticks})
     gmon.arc(at["main"] + 8, at["hot"] + 4, calls).write()
-    assert codes(snapshot(program), "note") & {"bin-wrap", "count-wrap"} == notes
+    assert codes(snapshot(program)) & {"bin-wrap", "count-wrap"} == notes
 
 
 @pytest.mark.parametrize("flags", [[], ["-static"], ["-static-pie"]])
 def test_threads_are_noted_and_libraries_only_where_there_are_some(flags):
-    notes = codes(snapshot(build_and_run("truth/one_thread.c", "-pthread", *flags)), "note")
+    notes = codes(snapshot(build_and_run("truth/one_thread.c", "-pthread", *flags)))
     assert "threads" in notes and ("library-time" in notes) == (not flags)
 
 

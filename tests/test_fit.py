@@ -51,10 +51,9 @@ def shifted(data, offset, word="Q", order="<"):
 def test_another_build_is_a_mismatch(flags, evidence):
     build_and_run("truth/builds.c")
     other = build("truth/builds.c", *flags, output="other")
-    result = anyprof("-b", other)
-    assert "[executable-mismatch]" in result.stderr and evidence in result.stderr
-    strict = anyprof("--strict", other, status=1)
-    assert strict.stdout == "" and "[executable-mismatch]" in strict.stderr
+    message = error("-b", other)
+    assert "[executable-mismatch]" in message and evidence in message
+    assert "[executable-mismatch]" in anyprof("--allow-mismatch", other).stderr
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -97,7 +96,7 @@ def test_a_build_that_is_shorter_by_a_page_is_not_taken_as_relocated():
     at = {name: place[0] for name, place in symbol_table(program).items()}
     end = -(-at["etext"] // 4) * 4 + 4096
     Gmon().histogram(at["_start"], end, {at["work"] + 8: 100}).write()
-    assert "executable-mismatch" in codes(snapshot(program))
+    assert "executable-mismatch" in error(program)
 
 
 def test_the_symbol_list_of_another_build_is_a_mismatch():
@@ -107,7 +106,7 @@ def test_the_symbol_list_of_another_build_is_a_mismatch():
         Path(name).write_text(run("nm", source).stdout)
     run("strip", program)
     assert "executable-mismatch" not in codes(snapshot("-S", "own.nm", program))
-    assert "the symbol list is not from the executable" in anyprof("-Sother.nm", program).stderr
+    assert "the symbol list is not from the executable" in error("-Sother.nm", program)
 
 
 def test_gnu_gprofs_sum_is_no_mismatch():
@@ -133,13 +132,13 @@ def test_moved_callees_are_a_mismatch_on_every_architecture(folder):
     histogram_header = 21 + 2 * struct.calcsize(word)
     moved = shifted(original, 8, word, order)
     Path("gmon.out").write_bytes(original[:histogram_header] + moved[histogram_header:])
-    assert "executable-mismatch" in codes(snapshot(folder / "program"))
+    assert "executable-mismatch" in error(folder / "program")
 
 
 def test_a_library_is_not_taken_for_the_program():
     build_and_run("truth/builds.c")
     library = build("truth/regions.c", "-shared", "-fPIC", output="libother.so")
-    assert "executable-mismatch" in codes(snapshot(library))
+    assert "executable-mismatch" in error(library)
     assert anyprof("gmon.out", status=1).stderr.endswith("anyprof program gmon.out\n")
 
 
@@ -156,7 +155,7 @@ def test_a_pie_profile_with_run_time_addresses_is_recovered():
     assert report("-b", folder / "program") == expected
     assert report("-b", "--load-offset=0x55d0c0de1000", folder / "program") == expected
     assert "load-offset" in codes(snapshot(folder / "program"), "note")
-    assert "--load-offset is wrong" in anyprof("--load-offset=4096", folder / "program").stderr
+    assert "--load-offset is wrong" in error("--load-offset=4096", folder / "program")
 
 
 def test_a_relocated_range_of_the_programs_choosing_is_guessed_aloud():
@@ -253,8 +252,8 @@ class TestFolders:
         warnings = anyprof(self.program, "run").stderr
         assert "left out run/rank.71" in warnings and "log.72" not in warnings
 
-    def test_a_folder_in_which_nothing_fits_is_reported_with_warnings(self):
-        assert "executable-mismatch" in codes(snapshot(FIXTURES / "elf/aarch64/program", "run"))
+    def test_a_folder_in_which_nothing_fits_is_an_error(self):
+        assert "executable-mismatch" in error(FIXTURES / "elf/aarch64/program", "run")
 
     def test_an_empty_folder_is_an_error(self):
         Path("nothing").mkdir()

@@ -23,7 +23,7 @@ def profile_sources(*paths):
     program = build(Path("main.c").resolve(), *paths, "-g", "-w", "-no-pie", "-fno-pie")
     table = symbol_table(program)
     low, high = table["_init"][0], (table["_fini"][0] + 3) // 4 * 4
-    ticks = {table[f"f{i}"][0] + 4: 100 - i for i in range(len(paths))}
+    ticks = {table[f"f{i}"][0]: 100 - i for i in range(len(paths))}
     return program, Gmon().histogram(low, high, ticks).write()
 
 

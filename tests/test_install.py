@@ -46,6 +46,7 @@ def test_everything_is_installed_and_uninstalled(argument, prefix):
         *(f"share/doc/anyprof/docs/{page.name}" for page in ROOT.glob("docs/*.*")),
         *(f"share/man/man{page.suffix[1]}/{page.name}" for page in ROOT.glob("man/*")),
         *(["lib/anyprof/libanyprof-record.so"] if built_with("RECORDER") else []),
+        *(["lib/libanyprof-gmon.a", "lib/pkgconfig/anyprof-gmon.pc"] if built_with("GMON") else []),
     }
     assert staged(prefix) == expected and len(staged()) == len(expected)
     assert "anyprof" in run(f"stage{prefix}/bin/gprof", "--version").stdout

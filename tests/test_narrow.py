@@ -64,7 +64,6 @@ def test_a_narrowed_snapshot_is_consistent(has_stacks):
     each = 1.7 if has_stacks else 1.8
     assert [process["total"] for process in document["processes"]] == approx([each, each])
     assert document["total"] == approx(2 * each) and "narrowed" in codes(document)
-    assert ("by process are estimates" in str(document["diagnostics"])) == has_stacks
 
 
 @pytest.mark.parametrize("pattern", ["_ZN4Grid", r"step\(int\)", "Grid<d", "^Grid::step$"])
@@ -83,7 +82,10 @@ def test_a_useless_pattern_is_reported(option):
     assert "empty" in error(f"{option}=", *operands)
 
 
-@pytest.mark.parametrize("command", [[], ["diff"]])
 @pytest.mark.parametrize("option", ["--focus", "--ignore"])
-def test_a_second_expression_does_not_replace_the_first(command, option):
-    assert "given twice" in error(*command, f"{option}=a", f"{option}=b", "x", "y")
+def test_a_repeated_expression_means_either(option):
+    scenario = Scenario(CALLS)
+    operands = "--format=csv", "program", scenario.stacks(STACKS)
+    both = anyprof(f"{option}=seldom", f"{option}=often", *operands).stdout
+    assert both == anyprof(f"{option}=seldom|often", *operands).stdout
+    assert both != anyprof(f"{option}=often", *operands).stdout

@@ -141,7 +141,7 @@ def test_a_binary_plist_that_expands_without_end_is_refused():
         pairs = [pairs, pairs]
     plist = plistlib.dumps({"CFBundleExecutable": "real", "x": pairs}, fmt=plistlib.FMT_BINARY)
     Path("My App.app/Contents/Info.plist").write_bytes(plist)
-    assert "too large" in error("My App.app", main_profile())
+    assert "passes the limit" in error("My App.app", main_profile())
 
 
 @needs_libplist

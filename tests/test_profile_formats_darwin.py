@@ -74,7 +74,7 @@ def test_a_jump_to_mcount_is_no_mismatch(shift, is_mismatch):
     """If leaf ended in one, its return address in helper would be recorded as a callee."""
     program = MachoRun("i386")
     arc = program.sites["main", "helper"], program.sites["helper", "leaf"] + shift, 12
-    document = snapshot(program.path, darwin_profile("i386").arcs([arc]).write())
+    document = snapshot("--allow-mismatch", program.path, darwin_profile("i386").arcs([arc]).write())
     assert ("executable-mismatch" in codes(document)) == is_mismatch
 
 
@@ -113,7 +113,7 @@ def test_arch_must_name_a_slice_that_can_have_written_the_profile():
     profile = darwin_profile("x86_64").write()
     assert "i386" in error("--arch=sparc", MACHO / "fat", profile)
     assert "64-bit" in error("--arch=i386", MACHO / "fat", profile)
-    assert "executable-mismatch" in codes(snapshot("--arch=arm64", MACHO / "fat", profile))
+    assert "executable-mismatch" in error("--arch=arm64", MACHO / "fat", profile)
 
 
 def test_a_profile_that_no_slice_can_have_written():
@@ -177,21 +177,23 @@ def test_a_missing_library_is_one_row(slides):
 
 @pytest.mark.parametrize("arch, slide", [("arm64", 0x2F4000), ("x86_64", 0)])
 def test_gperftools_on_macos(arch, slide):
+    """As in real files: segments downwards, then a trampoline and a doubtful frame in each stack."""
     program, base = MachoRun(arch, slide), 0x100000000 + slide
-    in_helper = program.sites["main", "helper"]
+    in_helper, to_leaf = program.sites["main", "helper"], program.sites["helper", "leaf"]
+    dyld = 0x18E000100
     stacks = {
-        (program.inside("leaf"), program.sites["helper", "leaf"], in_helper): 75,
-        (program.inside("helper"), in_helper): 25,
-        (0x18F000100, program.sites["main", "fact"]): 10,
+        (program.inside("leaf"), to_leaf, in_helper, dyld): 75,
+        (program.inside("helper"), to_leaf, in_helper, dyld): 25,
+        (0x18F000100, 0x18F000200, program.sites["main", "fact"], dyld): 10,
     }
-    profile = Gperftools(stacks).mapping(0x18F000000, 0x18F010000, 0x3C000, "/usr/lib/libm.dylib")
-    profile.mapping(slide, base, 0, "/Users/me/app").mapping(
-        base, base + 0x4000, 0, "/Users/me/app"
-    )
-    profile.mapping(base + 0x4000, base + 0x8000, 0x4000, "/Users/me/app")
+    profile = Gperftools(stacks).mapping(base + 0x4000, base + 0x8000, 0x4000, "/Users/me/app")
+    profile.mapping(base, base + 0x4000, 0, "/Users/me/app")
+    profile.mapping(slide, base, 0, "/Users/me/app")
+    profile.mapping(0x18F000000, 0x18F010000, 0x3C000, "/usr/lib/libm.dylib")
     document = snapshot(MACHO / "fat", profile.write("cpu.prof"))
     rows = functions(document)
     assert document["modules"][0]["arch"] == arch and document["inclusive"] == "measured"
     assert (rows["helper"]["self"], rows["helper"]["children"]) == approx((0.25, 0.75))
+    assert not codes(document, "warning") and "<unknown>" not in rows
     assert rows["main"]["children"] == approx(1.1) and rows["leaf"]["calls"] is None
     assert "executable-mismatch" not in codes(document)

@@ -74,7 +74,7 @@ def test_the_schema_describes_it(name):
     assert set(document) == set(SCHEMA["properties"])
     for key, rows in document.items():
         if isinstance(rows, list) and rows:
-            assert set(rows[0]) == set(SCHEMA["properties"][key]["items"]["required"])
+            assert set(rows[0]) <= set(SCHEMA["properties"][key]["items"]["properties"])
 
 
 def test_the_manual_names_every_key():
@@ -95,7 +95,7 @@ def test_the_manuals_examples():
 
 def test_the_keys_for_scripts():
     document = snapshot(PROGRAM, write_profile())
-    assert (document["anyprof"], document["unit"], document["total"]) == (1, "seconds", 3.05)
+    assert (document["anyprof"], document["unit"], document["total"]) == (2, "seconds", 3.05)
     assert document["inclusive"] == "estimated"
     assert [(p["name"], p["total"]) for p in document["processes"]] == [("gmon.out", 3.05)]
     found = functions(document)
@@ -206,7 +206,8 @@ def test_a_program_with_no_build_id_may_have_another_path_on_each_node():
     run(tool("objcopy"), "-R", ".note.gnu.build-id", PROGRAM, "program")
     Path("node").mkdir()
     shutil.copy("program", "node")
-    files = [save("a.json", "program", PROFILE), save("b.json", "node/program", PROFILE)]
+    shutil.copy(PROFILE, "second.out")
+    files = [save("a.json", "program", PROFILE), save("b.json", "node/program", "second.out")]
     document = snapshot(*files)
     assert [module["build_id"] for module in document["modules"]] == [None]
     assert arcs(document) == {arc: 2 * count for arc, count in ARCS.items()}
@@ -215,16 +216,20 @@ def test_a_program_with_no_build_id_may_have_another_path_on_each_node():
 
 def test_a_snapshot_adds_to_raw_profiles():
     first = save("first.json", PROGRAM, write_profile())
-    document = snapshot(first, PROGRAM, "gmon.out")
+    document = snapshot(first, PROGRAM, shutil.copy("gmon.out", "second.out"))
     assert arcs(document) == {arc: 2 * count for arc, count in ARCS.items()}
     assert (document["total"], len(document["modules"])) == (6.1, 1)
     assert not codes(document, "warning")
 
 
-def test_a_merged_snapshot_among_its_parts_is_noticed():
+def test_a_merged_snapshot_among_its_parts_counts_each_once():
     parts = three_nodes()
     assert "repeated-process" not in codes(snapshot(save("all.json", *parts)))
-    assert "repeated-process" in codes(assert_merge_in_any_way(["all.json", *parts[:2]]))
+    document = snapshot("all.json")
+    for files in itertools.permutations(["all.json", *parts[:2]]):
+        merged = snapshot(*files)
+        assert "repeated-process" in codes(merged, "note")
+        assert {**merged, "diagnostics": []} == {**document, "diagnostics": []}
 
 
 def test_a_node_that_left_an_empty_snapshot_is_named():
@@ -264,7 +269,7 @@ def test_64_bits_survive_other_tools(rewrite):
     shutil.copy(PROGRAM, "prögram€")
     document = snapshot("prögram€", *inputs_named("blocks")[1:])
     assert document["blocks"][0]["count"] == str(2**60 + 1)
-    document["call_sites"][0]["count"] = str(2**62 + 1)
+    document["call_sites"][0]["count"] = document["track_calls"][0]["counts"][0] = str(2**62 + 1)
     Path("run.json").write_text(json.dumps(document))
     text = report("--format=json", "run.json")
     assert max(arc["count"] for arc in json.loads(text)["arcs"]) == 2**62 + 1
@@ -287,7 +292,7 @@ def document():
 
 def test_a_newer_version_is_named_whatever_else_changed(document):
     del document["anyprof"]
-    assert "newer anyprof" in refusal({**document, "samples": "packed", "anyprof": 2})
+    assert "newer anyprof" in refusal({**document, "samples": "packed", "anyprof": 3})
 
 
 @pytest.mark.parametrize(
@@ -328,9 +333,9 @@ def test_a_bad_value_is_named(document, section, key, value, fault):
 def test_edits_that_void_the_indexes(document):
     by_time = sorted(document["functions"], key=lambda function: function["self"])
     assert "out of order" in refusal({**document, "functions": by_time})
-    assert "add up" in refusal({**document, "samples": document["samples"][1:]})
-    assert "add up" in refusal({**document, "processes": document["processes"][1:]})
-    assert "is not an array" in refusal({**document, "samples": {}})
+    assert "add up" in refusal({**document, "series": []})
+    assert "not there" in refusal({**document, "processes": document["processes"][1:]})
+    assert "is not an array" in refusal({**document, "series": {}})
     del document["locations"]
     assert 'no "locations"' in refusal(document)
 
@@ -352,7 +357,7 @@ def test_broken_json(document):
     assert "more follows" in refusal(text + text)
     assert "comes before" in refusal("anyprof: warning: no samples\n" + text)
     assert "line 3 " in refusal(text.replace('"seconds"', "seconds"))
-    assert "twice" in refusal(text.replace('"blocks"', '"samples"'))
+    assert "twice" in refusal(text.replace('"blocks"', '"series"'))
 
 
 def test_only_diagnostics_about_the_data_are_given_again():

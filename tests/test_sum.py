@@ -1,5 +1,6 @@
 """-s: gmon.sum never wraps, GNU gprof reads it, and what it cannot hold is refused."""
 
+import shutil
 import json
 import re
 from pathlib import Path
@@ -104,7 +105,7 @@ def test_bsd_sums_are_those_that_gnu_gprof_writes_and_reads(real, name, rate):
     gnu_gprof("-s", "-O", name, real.program, source, source)
     by_gnu = Path("gmon.sum").rename("by-gnu")
     assert self_times(snapshot(real.program, by_gnu)) == {"leaf": 6}
-    report("-s", "-O", name, real.program, source, source)
+    report("-s", "-O", name, real.program, source, shutil.copy(source, "second"))
     assert leaf_by_gnu(real) == (6, 72)
     histogram_size = 20 + (real.range[1] - real.range[0]) // 2
     ours, theirs = Path("gmon.sum").read_bytes(), by_gnu.read_bytes()
@@ -118,7 +119,7 @@ def test_one_wide_counter_does_not_fill_the_disk(real):
 
 def test_a_bsd_bin_cannot_spill(real):
     source = Bsd().histogram(*real.range, {real.leaf: 40000}).arcs(real.arcs).write()
-    assert "65535" in refusal("-O", "4.4bsd", real.program, source, source)
+    assert "65535" in refusal("-O", "4.4bsd", real.program, source, shutil.copy(source, "b"))
 
 
 @pytest.mark.parametrize("options, reason", [({"rate": 1000}, "rates"), ({"bins": 64}, "widths")])

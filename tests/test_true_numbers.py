@@ -62,7 +62,7 @@ def test_a_clone_is_a_function(clone):
 def test_an_openmp_region_is_a_function():
     document = snapshot(build_and_run("truth/openmp.c", "-O2", "-fopenmp"))
     assert functions(document)["harmonic._omp_fn.0"]["self"] > 0.8 * document["total"]
-    assert "threads" in codes(document, "note")
+    assert "threads" in codes(document, "warning")
 
 
 def test_a_stripped_static_is_unknown_code_and_not_its_neighbour():
@@ -128,8 +128,7 @@ def test_a_rounded_call_site_goes_to_the_function_that_calls(compiler):
     callers = {caller: count for (caller, callee), count in found.items() if callee == "target"}
     assert callers == {"first": 1, "second": 1, "indirect": 1}
     run("objcopy", "--only-keep-debug", "program", "symbols")
-    without_code = snapshot("symbols")
-    assert arcs(without_code) == found or "ambiguous-caller" in codes(without_code)
+    assert "ambiguous-caller" in codes(snapshot("symbols"))
 
 
 def test_a_plt_stub_is_named_after_its_target():
@@ -170,9 +169,10 @@ def test_sums_do_not_wrap(regions):
     program, at = regions
     gmon = Gmon().histogram(at["hot"], at["hot"] + 64, {at["hot"]: 40000})
     gmon.arc(at["main"] + 8, at["hot"] + 4, 3_000_000_000).write()
-    report("-s", program, "gmon.out", "gmon.out")
-    for profiles in ["gmon.out", "gmon.out"], ["gmon.sum"]:
-        row = flat(report("-b", program, *profiles))["hot"]
+    gmon.write("second")
+    anyprof("-s", program, "gmon.out", "second")
+    for profiles in ["gmon.out", "second"], ["gmon.sum"]:
+        row = flat(anyprof("-b", program, *profiles).stdout)["hot"]
         assert (row["self"], row["calls"]) == (800, 6_000_000_000)
 
 

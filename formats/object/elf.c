@@ -1,7 +1,11 @@
 /* The ELF header, segments and notes: what kind of file it is, and for which machine. */
 #include "formats/object/elf.h"
 
-#include "config.h"
+#include <inttypes.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "formats/object/elf_file.h"
 
 static bool is_core_file(Bytes bytes)
 {
@@ -19,23 +23,6 @@ const char *elf_describe(Bytes bytes)
         return NULL;
     return is_core_file(bytes) ? "an ELF core file" : "an ELF file";
 }
-
-#ifndef HAVE_LIBELF
-
-bool elf_read(Image *image, Error *error)
-{
-    (void)image;
-    return FAIL(error,
-                "this anyprof was built without libelf; install it, configure and build again");
-}
-
-#else
-
-#include <inttypes.h>
-
-#include "base/numbers.h"
-#include "base/text.h"
-#include "formats/object/elf_file.h"
 
 /* Missing from older <elf.h>. */
 enum { MACHINE_CODE_LOONGARCH = 258 };
@@ -89,10 +76,11 @@ static void identify_machine(const ElfFile *file)
 
 static bool read_header(ElfFile *file, Error *error)
 {
+    enum { HEADER_SIZE = 52, WIDE_HEADER_SIZE = 64 };
     Bytes bytes = file->image->bytes, part;
     bool is_wide = bytes.size > EI_CLASS && bytes.data[EI_CLASS] == ELFCLASS64;
-    if (!reader_slice(file->image, 0, is_wide ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr),
-                      "the header", &part, error))
+    if (!reader_slice(file->image, 0, is_wide ? WIDE_HEADER_SIZE : HEADER_SIZE, "the header", &part,
+                      error))
         return false;
     if (is_core_file(bytes))
         return FAIL(error, CORE_FILE_ADVICE);
@@ -256,5 +244,3 @@ bool elf_read(Image *image, Error *error)
     }
     return true;
 }
-
-#endif

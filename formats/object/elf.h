@@ -1,4 +1,5 @@
-/* ELF executables, libraries and separate debug files, read through libelf. */
+/* ELF executables, libraries and separate debug files. libelf decodes their records, or else
+ * elf_builtin.c. */
 #pragma once
 
 #include "model/image.h"

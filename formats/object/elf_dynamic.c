@@ -1,8 +1,4 @@
 /* The file as the dynamic linker sees it, which is all there is once section headers are gone. */
-#include "config.h"
-
-#ifdef HAVE_LIBELF
-
 #include "base/numbers.h"
 #include "formats/object/elf_file.h"
 
@@ -121,5 +117,3 @@ void elf_imply_sections(ElfFile *file)
     FOR_EACH (segment, &file->segments)
         imply_from_segment(file, segment);
 }
-
-#endif

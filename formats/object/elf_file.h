@@ -1,7 +1,13 @@
-/* What the parts of the ELF reader share. Only for builds with libelf. */
+/* What the parts of the ELF reader share. */
 #pragma once
 
+#include "config.h"
+
+#ifdef HAVE_LIBELF
 #include <gelf.h>
+#else
+#include "formats/object/elf_builtin.h"
+#endif
 
 #include "base/hash.h"
 #include "formats/object/reader.h"

@@ -1,8 +1,4 @@
 /* What the dynamic linker fills in: the slots of the GOT, and PowerPC's function descriptors. */
-#include "config.h"
-
-#ifdef HAVE_LIBELF
-
 #include "formats/object/elf_file.h"
 
 /* A machine's types of relocation. */
@@ -133,5 +129,3 @@ bool elf_read_imports(ElfFile *file, Error *error)
     }
     return is_sound;
 }
-
-#endif

@@ -1,9 +1,5 @@
 /* Names the entries of a PLT. Linkers lay them out in many ways, so each is decoded as far as
  * the slot that it jumps through, and takes the name of that import. */
-#include "config.h"
-
-#ifdef HAVE_LIBELF
-
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/object/elf_file.h"
@@ -227,5 +223,3 @@ void elf_add_stubs(ElfFile *file)
     if (file->header.e_machine == EM_PPC && text && image->imports.count)
         find_powerpc_stubs(&plt, text);
 }
-
-#endif

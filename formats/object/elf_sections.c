@@ -1,8 +1,4 @@
 /* ELF's section headers, and the image's sections that come of them. */
-#include "config.h"
-
-#ifdef HAVE_LIBELF
-
 #include <inttypes.h>
 #include <limits.h>
 
@@ -166,5 +162,3 @@ bool elf_read_sections(ElfFile *file, Error *error)
     return reader_check_count(file->image->sections.count, MAX_SECTIONS, "separate sections",
                               error);
 }
-
-#endif

@@ -1,8 +1,4 @@
 /* ELF's symbol tables, and which of their entries name code. */
-#include "config.h"
-
-#ifdef HAVE_LIBELF
-
 #include <ctype.h>
 
 #include "base/text.h"
@@ -192,5 +188,3 @@ bool elf_read_symbols(ElfFile *file, Error *error)
     return read_table(file, &file->dynamic_symbols, image->is_stripped, error) &&
            add_mips_stubs(file, error);
 }
-
-#endif

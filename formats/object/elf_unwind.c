@@ -1,8 +1,4 @@
 /* The functions that ELF's unwind tables show and its symbols do not. */
-#include "config.h"
-
-#ifdef HAVE_LIBELF
-
 #include "formats/object/eh_frame.h"
 #include "formats/object/elf_file.h"
 
@@ -45,5 +41,3 @@ void elf_add_function_starts(const ElfFile *file)
         read_arm_index(file, &starts);
     reader_add_function_starts(file->image, &starts);
 }
-
-#endif

@@ -271,8 +271,11 @@ static bool recognise_snapshot(Bytes text)
             continue;
         if (follows_key && byte == ':')
             return true;
-        if (!depth && byte != '{')
-            return false;
+        if (!depth && byte != '{') { /* A log may come first, for the reader to complain of. */
+            const uint8_t *end = memchr(text.data + at, '\n', text.size - at);
+            at = end ? (size_t)(end - text.data) : text.size;
+            continue;
+        }
         follows_key = depth == 1 && bytes_start_with((Bytes){text.data + at, text.size - at}, key, strlen(key));
         depth += (byte == '{' || byte == '[') - (byte == '}' || byte == ']');
         at = byte == '"' ? string_end(text, at) : at;

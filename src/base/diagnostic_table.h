@@ -7,8 +7,10 @@ HEADING("Does the profile fit?")
 ROW(EXECUTABLE_MISMATCH, "executable-mismatch", WARNING, GAP_MISMATCH,
     "The executable is another build, so the figures may belong to other functions. This is an "
     "error unless --allow-mismatch is given.")
-ROW(UNUSED_EXECUTABLE, "executable-mismatch", WARNING, GAP_NONE,
+ROW(UNUSED_EXECUTABLE, "executable-mismatch", WARNING, GAP_UNLIKE,
     "The profile names its own program, and the executable that was given is not it.")
+ROW(OTHER_PROGRAM, "executable-mismatch", WARNING, GAP_TIME | GAP_CALLS | GAP_UNLIKE,
+    "A profile in a folder is of another build or program, and was left out.")
 ROW(DIFFERENT_BUILDS, "executable-mismatch", WARNING, GAP_MIXTURE,
     "The inputs are of different builds of one program, whose functions are kept apart.")
 ROW(UNVERIFIED, "unverified", NOTE, GAP_NONE,

@@ -96,9 +96,9 @@ static void put_help(const OptionGroup *groups, Output *out)
     put_text(out, "Usage: anyprof diff [options] BASE... --vs NEW...\n"
                   "       anyprof diff [options] BASE NEW\n"
                   "\n"
-                  "Compares each function's CPU time and calls. A side is an executable with its\n"
-                  "profiles, or snapshots, recordings or saved reports. Each profile or folder is\n"
-                  "one trial, and three or more a side measure the noise between runs.\n");
+                  "Compares each function's CPU time and calls. A side is an executable with\n"
+                  "its profiles, or profiles that need none. Each profile or folder is one trial,\n"
+                  "and three or more a side measure the noise between runs.\n");
     put_options_help(groups, out);
     put_text(out, "\nFormats:\n");
     for (size_t i = 0; diff_format_at(i); i++)

@@ -240,7 +240,7 @@ static const Option ignore_options[] = {
 
 static const Option format_options[] = {
     {0, "format", TAKES_VALUE, "NAME", "one of the formats below", set_format, 0},
-    {0, "by", TAKES_VALUE, "ROWS", "function, line, file, module, process or thread", set_rows, 0},
+    {0, "by", TAKES_VALUE, "ROWS", "function, line, file, module, process, thread", set_rows, 0},
     {0, "sort", TAKES_VALUE, "ORDER", "by self or by total time", set_order, 0},
     {0, "limit", TAKES_VALUE, "N", "show N rows; 0 for all", set_limit, FIELD(report.limit)},
     {0, "inlined-line", TAKES_VALUE, "WHICH", "innermost, own or outermost", set_inlined_line, 0},

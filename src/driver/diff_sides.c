@@ -38,7 +38,8 @@ static bool pass_on(Sides *sides, const Diagnostics *found, const char *trial, E
         AUTO_FREE char *message = strstr(item->message, trial) && strlen(trial) > 2
                                       ? copy_string(item->message)
                                       : format_string("%s: %s", trial, item->message);
-        if (item->gaps & GAP_MISMATCH && (is_gated || !sides->options.input->allows_mismatch))
+        if (item->gaps & (GAP_MISMATCH | GAP_UNLIKE) &&
+            (is_gated || !sides->options.input->allows_mismatch))
             return FAIL(error, "%s [%s]", message, item->code);
         if (item->gaps & gaps_that_fail)
             return FAIL(error, "the gate needs whole profiles: %s [%s]", message, item->code);

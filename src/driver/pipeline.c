@@ -47,13 +47,15 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
         return false;
     if (inputs->only_observes)
         return true;
-    check_profile(profile, &loaded.hints, diagnostics);
+    CLEANUP(diagnostics_free) Diagnostics emptiness = {0};
+    check_profile(profile, &loaded.hints, diagnostics, &emptiness);
     inputs->had_samples = profile->samples.count;
     inputs->had_calls = has_counted_calls(profile);
     if (!inputs->leaves_unnamed)
         profile_name_functions(profile, options->binding.style, options->binding.describes_unused);
     if (!profile_select(profile, selection, options->needs_all, diagnostics, error))
         return false;
+    diagnostics_append(diagnostics, &emptiness, NULL);
     profile_pool(profile, shown);
     return true;
 }

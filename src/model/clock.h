@@ -15,6 +15,8 @@
 /* One tick of a histogram. Every number up to 16 divides it, so a bin of up to 16 bytes is shared
  * out exactly. */
 enum { TICK = 720720 };
+/* Up to this rate, a CPU-century in such shares fits 64 bits. */
+enum { HIGHEST_SHARED_RATE = 5000 };
 
 /* What says how sure a figure is. */
 typedef enum {

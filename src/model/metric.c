@@ -7,8 +7,7 @@
 #include "base/output.h"
 #include "base/text.h"
 
-/* Up to this rate, a CPU-century in shares of a tick fits 64 bits. */
-enum { HIGHEST_SHARED_RATE = 5000, HIGHEST_SHOWN_RATE = 1000000 };
+enum { HIGHEST_SHOWN_RATE = 1000000 };
 
 bool clock_is_part_of(const Clock *clock, const char *metric)
 {

@@ -44,8 +44,7 @@ bool profile_check_repeat(Profile *profile, const Process *process, bool *is_rep
             "it holds a part of the process from %s (%s), and an earlier input another (%s); "
             "the two may overlap, so name only one",
             known->file, part_of(process), part_of(known));
-    if (!profile->repeat_count++)
-        profile->first_repeat = known->file;
+    profile->has_repeats = true;
     return true;
 }
 

@@ -177,9 +177,7 @@ typedef struct {
     ARRAY(CallCost) call_costs;
     ARRAY(Block) blocks;
 
-    /* The processes that the inputs held again, and that were left out. */
-    size_t repeat_count;
-    const char *first_repeat;
+    bool has_repeats; /* The inputs held some process again, which was left out. */
 
     ProfileIndex index;
     Naming *early_naming;

@@ -26,8 +26,10 @@ def sample_everything(program):
     size, low = (int(n, 16) for n in re.search(r" (?:\.|__)text +(\w+) (\w+)", sections).groups())
     low, high = low // 4 * 4, (low + size + 3) // 4 * 4
     ticks = dict.fromkeys(range(low, high, 2), 1)
+    etext = re.search(r"(?m)^(\w+) \w _{0,2}etext$", run(tool("llvm-nm"), program).stdout)
+    high = (int(etext[1], 16) + 3) // 4 * 4 if etext and "ELF" in listing else high
     order = ">" if "BigEndian" in listing else "<"
-    return Gmon(word, order).histogram(low, high, ticks, bins=len(ticks)).write("everything.out")
+    return Gmon(word, order).histogram(low, high, ticks, bins=(high - low) // 2).write("everything.out")
 
 
 def chains(document):

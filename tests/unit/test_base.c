@@ -91,7 +91,7 @@ TEST(only_printable_utf8_passes)
 TEST(a_json_string_cannot_end_a_script)
 {
     Output out = {0};
-    put_json_string(&out, "</script><!--\"a/b\\");
+    json_text(&(Json){.out = &out}, NULL, "</script><!--\"a/b\\");
     assert_string_equal(output_text(&out), "\"<\\u002fscript><\\u0021--\\\"a/b\\\\\"");
     output_free(&out);
 }

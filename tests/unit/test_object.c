@@ -1,6 +1,5 @@
 /* What the readers put into an image that no report shows. Run from the top of the tree. */
 #include "base/text.h"
-#include "config.h"
 #include "formats/object/object.h"
 #include "tests/unit/unit.h"
 
@@ -43,7 +42,6 @@ static const struct {
     bool is_relocatable;
     const char *stub;
 } programs[] = {
-#ifdef HAVE_LIBELF
     {"elf/x86_64/program", "x86_64", {8, false, MACHINE_X86, SYSTEM_LINUX}, true, "__monstartup"},
     {"elf/i686/program", "i386", {4, false, MACHINE_X86, SYSTEM_LINUX}, true, "__monstartup"},
     {"elf/aarch64/program", "aarch64", {8, false, MACHINE_AARCH64, SYSTEM_LINUX}, true, "_mcount"},
@@ -54,7 +52,6 @@ static const struct {
     {"elf/s390x/program", "s390x", {8, true, MACHINE_S390, SYSTEM_LINUX}, true, "__monstartup"},
     {"elf/mips/program", "mips", {4, true, MACHINE_MIPS, SYSTEM_LINUX}, true, "_mcount"},
     {"elf/riscv64/program", "riscv64", {8, false, MACHINE_RISCV, SYSTEM_LINUX}, true, "_mcount"},
-#endif
     {"macho/x86_64", "x86_64", {8, false, MACHINE_X86, SYSTEM_DARWIN}, false, "mcount"},
     {"macho/x86_64h", "x86_64h", {8, false, MACHINE_X86, SYSTEM_DARWIN}, false, "mcount"},
     {"macho/i386", "i386", {4, false, MACHINE_X86, SYSTEM_DARWIN}, false, "mcount"},
@@ -106,8 +103,6 @@ TEST(a_file_cut_short_says_where)
     }
 }
 
-#ifdef HAVE_LIBELF
-
 TEST(thumb_functions_have_even_addresses)
 {
     CLEANUP(image_file_free) ImageFile thumb = {0}, arm = {0};
@@ -147,8 +142,6 @@ TEST(elf_without_libelf_says_why)
     assert_false(object_read(file.file.bytes, "", &file, &error));
     assert_non_null(strstr(error.message, "without libelf"));
 }
-
-#endif
 
 TEST(a_dsym_has_dwarf_under_elf_names_and_no_code)
 {
@@ -199,13 +192,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_program_has_its_target_functions_and_stubs),
         cmocka_unit_test(a_file_cut_short_says_where),
-#ifdef HAVE_LIBELF
         cmocka_unit_test(thumb_functions_have_even_addresses),
         cmocka_unit_test(mcount_called_through_the_got_is_an_import),
         cmocka_unit_test(empty_descriptors_are_found_through_relocations),
 #else
         cmocka_unit_test(elf_without_libelf_says_why),
-#endif
         cmocka_unit_test(a_dsym_has_dwarf_under_elf_names_and_no_code),
         cmocka_unit_test(pe_dwarf_has_its_long_name_and_no_padding),
         cmocka_unit_test(a_bad_slice_does_not_lose_the_others),

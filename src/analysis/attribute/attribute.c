@@ -73,7 +73,8 @@ uint32_t track_of(Job *job, uint32_t thread)
 static void add_clocks(Job *job, const char *unit, char letter)
 {
     const Recording *recording = job->recording;
-    Clock clock = cpu_clock(job->rate, recording->histograms.count ? TICK : 1);
+    Clock clock = cpu_clock(
+        job->rate, recording->histograms.count || job->rate <= HIGHEST_SHARED_RATE ? TICK : 1);
     clock.letter = letter;
     if (unit && !text_equal(unit, UNIT_SECONDS))
         clock.metric = clock.unit = unit;

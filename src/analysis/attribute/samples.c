@@ -158,7 +158,7 @@ void attribute_trace(Job *job, const Trace *trace)
         profile_add_sample(job->profile, (Sample){leaf, stack, track_of(job, trace->thread), clock,
                                                   job->recording->time_step ? trace->time : NO_TIME,
                                                   trace->count, weight});
-    double samples = trace->count ? trace->count : (double)weight;
+    double samples = trace->count ? trace->count : (double)trace->ticks;
     job->findings.ticks += samples;
     job->findings.unmapped_ticks += place.binding == job->space.unknown ? samples : 0;
     job->findings.unknown_ticks += notice_unknown_code(job, place.binding, region) ? samples : 0;

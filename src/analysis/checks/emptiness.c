@@ -11,16 +11,16 @@ static bool has_instrumented_module(const Profile *profile)
 }
 
 static void explain_no_samples(const Profile *profile, const WriterHints *hints,
-                               Diagnostics *diagnostics)
+                               const Diagnostics *known, Diagnostics *diagnostics)
 {
     const Clock *clock = profile->clocks.items;
     if (!profile_has_time(profile))
         diagnose(diagnostics, DIAG_NO_SAMPLES,
                  "the profile has no histogram, so it holds no times");
-    else if (diagnostics_find(diagnostics, DIAG_UNSAMPLED_CODE))
+    else if (diagnostics_find(known, DIAG_UNSAMPLED_CODE))
         diagnose(diagnostics, DIAG_NO_SAMPLES,
                  "the profile has no samples: the run was short, or %s",
-                 diagnostics_find(diagnostics, DIAG_UNSAMPLED_CODE)->message);
+                 diagnostics_find(known, DIAG_UNSAMPLED_CODE)->message);
     else if (hints->is_firmware)
         diagnose(diagnostics, DIAG_NO_SAMPLES,
                  "the profile has no samples: the timer that takes them did not run, its interrupt "
@@ -42,13 +42,13 @@ static void explain_no_samples(const Profile *profile, const WriterHints *hints,
             "was short, or asleep, or inside shared libraries%s; give it more work, or use "
             "'anyprof record', which sees libraries",
             1 / clock->rate, clock->unit,
-            diagnostics_find(diagnostics, DIAG_LIBRARY_CALLS) ? " (it did call into one)" : "");
+            diagnostics_find(known, DIAG_LIBRARY_CALLS) ? " (it did call into one)" : "");
 }
 
 static void explain_no_arcs(const Profile *profile, const WriterHints *hints,
-                            Diagnostics *diagnostics)
+                            const Diagnostics *known, Diagnostics *diagnostics)
 {
-    if (diagnostics_find(diagnostics, DIAG_LIBRARY_CALLS))
+    if (diagnostics_find(known, DIAG_LIBRARY_CALLS))
         diagnose(
             diagnostics, DIAG_NO_ARCS,
             "the profile's only calls lead into a library built with -pg; name it with --library");
@@ -65,13 +65,14 @@ static void explain_no_arcs(const Profile *profile, const WriterHints *hints,
             "the compiler as well as to the linker");
 }
 
-void check_profile(const Profile *profile, const WriterHints *hints, Diagnostics *diagnostics)
+void check_profile(const Profile *profile, const WriterHints *hints, const Diagnostics *known,
+                   Diagnostics *diagnostics)
 {
     if (!profile->samples.count)
-        explain_no_samples(profile, hints, diagnostics);
+        explain_no_samples(profile, hints, known, diagnostics);
     if (!profile->calls.count && profile->counts_calls && !profile->has_stacks &&
         (!hints->is_firmware || has_instrumented_module(profile)))
-        explain_no_arcs(profile, hints, diagnostics);
+        explain_no_arcs(profile, hints, known, diagnostics);
     if (profile->has_stacks && profile->lacks_stacks)
         diagnose(diagnostics, DIAG_MIXED_INPUTS,
                  "only some of the profiles have stacks, so inclusive time is estimated from call "

@@ -11,4 +11,5 @@ typedef struct {
 } WriterHints;
 
 /* The profile must be finished. */
-void check_profile(const Profile *profile, const WriterHints *hints, Diagnostics *diagnostics);
+void check_profile(const Profile *profile, const WriterHints *hints, const Diagnostics *known,
+                   Diagnostics *diagnostics);

@@ -63,10 +63,9 @@ static bool is_named_by_id(const Process *process)
 
 bool check_repeated_processes(const Profile *profile, Diagnostics *diagnostics, Error *error)
 {
-    if (profile->repeat_count)
+    if (profile->has_repeats)
         diagnose(diagnostics, DIAG_REPEATED_PROCESS,
-                 "the process from %s%s in the inputs more than once, and counted once",
-                 profile->first_repeat, profile->repeat_count > 1 ? " and others are" : " is");
+                 "some processes are in the inputs more than once, and each is counted once");
     CLEANUP(pair_map_free) PairMap pooled = {0};
     FOR_EACH (process, &profile->processes)
         if (process->is_pooled && is_named_by_id(process))

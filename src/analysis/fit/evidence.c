@@ -7,7 +7,7 @@
 #include "names/clones.h"
 
 /* How far before the end of .text MinGW's etext may lie; the constructor lists follow it. */
-enum { PE_TEXT_TAIL = 4096 };
+enum { PE_TEXT_TAIL = 4096, START_UP_CODE = 256 };
 
 static const Section *main_text(const Image *image)
 {
@@ -172,11 +172,21 @@ static void weigh_samples(const Recording *recording, Fit *fit, size_t probe_lim
 
 /* Only a hook that is compiled in can write an arc, and its callee follows a call or is an entry.
  */
-static bool has_arcs_without_hook(const Image *image, const FitSigns *evidence)
+static bool has_arcs_without_hook(const Recording *recording, const Fit *fit)
 {
+    const Image *image = fit->image;
+    const FitSigns *evidence = &fit->evidence;
+    /* A narrow range is one that the program chose, and its hook may be its own too. */
+    const Section *text = main_text(image);
+    const Histogram *range = recording->histograms.items;
+    bool covers_program =
+        text && range &&
+        link_address(image, range->low, fit->offset) <= text->address + START_UP_CODE &&
+        range->high - range->low > text->size / 2;
     uint32_t after_no_call = evidence->misplaced - evidence->after_other_call;
-    return !image->calls_mcount && !image->is_stripped && !image->has_symbol_list &&
-           !image_is_firmware(image) &&
+    return covers_program && !image->calls_mcount && !image->is_stripped &&
+           !image->has_symbol_list && !image_is_firmware(image) &&
+           evidence->bounds != SIGNAL_AGREES &&
            after_no_call > evidence->after_other_call + evidence->after_call + evidence->at_entry;
 }
 
@@ -193,7 +203,7 @@ void weigh_fit(const Recording *recording, Fit *fit, size_t probe_limit)
     bool knows_callees = (image->calls_mcount && !image->has_symbol_list) ||
                          (recording->arcs_at_entries && !image->is_stripped) ||
                          evidence->bounds == SIGNAL_DISAGREES ||
-                         has_arcs_without_hook(image, evidence) ||
+                         has_arcs_without_hook(recording, fit) ||
                          evidence->after_call > 2 * evidence->misplaced;
     /* Older Clang may end a function with a jump to mcount, which then sees that function's own
      * return address. */

@@ -194,7 +194,7 @@ void fit_diagnose_left_out(const Fit *fit, const char *name, Diagnostics *diagno
 {
     CLEANUP(output_free) Output why = {0};
     put_evidence(&fit->evidence, &why);
-    diagnose(diagnostics, DIAG_SKIPPED_FILE, "left out %s, which %s did not write: %s", name,
+    diagnose(diagnostics, DIAG_OTHER_PROGRAM, "left out %s, which %s did not write: %s", name,
              fit->image->path, output_text(&why));
 }
 

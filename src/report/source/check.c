@@ -72,7 +72,8 @@ static const char *identifier_of(Checker *checker, const char *name)
 {
     const char *last = "";
     const char *end = name + strcspn(name, name[0] && name[1] == '[' ? ":]" : "<[{");
-    for (const char *at = next_word_in(name); at && at < end; at = next_word_in(at + word_length(at))) {
+    for (const char *at = next_word_in(name); at && at < end;
+         at = next_word_in(at + word_length(at))) {
         last = at;
         if (word_is_in(at, " operator "))
             break;
@@ -89,7 +90,8 @@ static bool lines_have_word(const Checker *checker, uint32_t first, uint32_t las
     for (uint64_t number = first; number <= last; number++) {
         const char *at = next_word_in(code_line(checker->code, (uint32_t)number));
         for (; at; at = next_word_in(at + word_length(at)))
-            if (word_length(at) == length && (has_case ? strncmp : strncasecmp)(at, word, length) == 0)
+            if (word_length(at) == length &&
+                (has_case ? strncmp : strncasecmp)(at, word, length) == 0)
                 return true;
     }
     return false;
@@ -112,23 +114,38 @@ static bool has_its_code(const Code *code, const Landmark *landmark)
     if (code->language != LANGUAGE_BRACES && code->language != LANGUAGE_FORTRAN)
         return landmark->line <= code->lines.count;
     /* Only the indentation counts: columns further right move when a file is preprocessed first. */
-    return line[blanks] && (code->language == LANGUAGE_FORTRAN || !landmark->column || landmark->column > blanks);
+    return line[blanks] &&
+           (code->language == LANGUAGE_FORTRAN || !landmark->column || landmark->column > blanks);
 }
 
 typedef enum { SAYS_NOTHING, HOLDS, FAILS } Finding;
+
+/* Where a plain function's brace stands alone under its head, its code starts at the brace. */
+static bool is_just_before_brace(const Checker *checker, const Landmark *landmark,
+                                 const Definition *around)
+{
+    const char *opening = code_line(checker->code, around->opening);
+    return checker->code->language == LANGUAGE_BRACES && landmark->line + 1 == around->opening &&
+           *opening == '{' && !strchr(landmark->name, ':') &&
+           text_ends_with(code_line(checker->code, landmark->line), ")");
+}
 
 static Finding check_function(Checker *checker, const Landmark *landmark)
 {
     const char *word = identifier_of(checker, landmark->name);
     const Definition *around = outline_find(checker->outline, landmark->line);
     uint32_t line = landmark->line;
+    if (around && landmark->kind != LANDMARK_NAME && landmark->kind >= LANDMARK_ENTRY &&
+        is_just_before_brace(checker, landmark, around))
+        return FAILS;
     if (!*word || lines_have_word(checker, line, line, word))
         return *word ? HOLDS : SAYS_NOTHING;
     if (around && lines_have_word(checker, around->first, around->opening, word)) {
         bool is_in_head = line <= around->opening;
         /* GCC gives the line where a qualified name begins. */
         bool is_qualified = strpbrk(code_line(checker->code, line), ":<");
-        if (landmark->kind <= LANDMARK_ENTRY || (is_in_head && (landmark->kind == LANDMARK_HEAD || is_qualified)))
+        if (landmark->kind <= LANDMARK_ENTRY ||
+            (is_in_head && (landmark->kind == LANDMARK_HEAD || is_qualified)))
             return HOLDS;
         /* A lambda, or a local class's method, may share the name of the function around it. */
         if (is_in_head || text_equal(word, "operator"))
@@ -138,9 +155,10 @@ static Finding check_function(Checker *checker, const Landmark *landmark)
     if (landmark->kind == LANDMARK_LIKELY ||
         (around && lines_have_word(checker, around->opening, line, word)))
         return SAYS_NOTHING;
-    bool is_elsewhere = string_set_find(&checker->defined, word) != NO_INDEX &&
-                        !text_equal(word, "operator");
-    return is_elsewhere && !starts_with_macro(code_line(checker->code, line)) ? FAILS : SAYS_NOTHING;
+    bool is_elsewhere =
+        string_set_find(&checker->defined, word) != NO_INDEX && !text_equal(word, "operator");
+    return is_elsewhere && !starts_with_macro(code_line(checker->code, line)) ? FAILS
+                                                                              : SAYS_NOTHING;
 }
 
 static SourceVerdict changed(const char *reason)
@@ -150,21 +168,27 @@ static SourceVerdict changed(const char *reason)
 
 static SourceVerdict check_landmarks(Arena *arena, const FileFacts *facts, Checker *checker)
 {
-    /* The whole of a line table is evidence enough, but the few lines of a saved profile are not. */
+    /* The whole of a line table is evidence enough, but the few lines of a saved profile are not.
+     */
     bool is_proven = facts->is_surveyed && !facts->has_names;
     FOR_EACH (landmark, &facts->landmarks) {
         if (!landmark->name || (facts->has_names && landmark->kind != LANDMARK_NAME))
             continue;
         Finding finding = check_function(checker, landmark);
         if (finding == FAILS)
-            return changed(arena_format(arena, "%s is no longer at line %" PRIu32, landmark->name, landmark->line));
-        is_proven |= finding == HOLDS || (facts->has_names && starts_with_macro(code_line(checker->code, landmark->line)));
+            return changed(arena_format(arena, "%s is no longer at line %" PRIu32, landmark->name,
+                                        landmark->line));
+        is_proven |=
+            finding == HOLDS ||
+            (facts->has_names && starts_with_macro(code_line(checker->code, landmark->line)));
     }
     FOR_EACH (landmark, &facts->landmarks)
         if (!has_its_code(checker->code, landmark))
-            return changed(arena_format(arena, "the code of line %" PRIu32 " is no longer there", landmark->line));
-    return is_proven ? (SourceVerdict){0}
-                     : (SourceVerdict){SOURCE_UNPROVEN, "none of the program's functions is found in it"};
+            return changed(arena_format(arena, "the code of line %" PRIu32 " is no longer there",
+                                        landmark->line));
+    return is_proven
+               ? (SourceVerdict){0}
+               : (SourceVerdict){SOURCE_UNPROVEN, "none of the program's functions is found in it"};
 }
 
 SourceVerdict check_source(Arena *arena, const FileFacts *facts, Bytes text, const Code *code,
@@ -176,11 +200,13 @@ SourceVerdict check_source(Arena *arena, const FileFacts *facts, Bytes text, con
         bool is_same = has_digest(text, facts->digest) ||
                        has_digest_with_ending(text, facts->digest, "\n") ||
                        has_digest_with_ending(text, facts->digest, "\r\n");
-        return is_same ? (SourceVerdict){0} : changed("its MD5 is not the one in the debug information");
+        return is_same ? (SourceVerdict){0}
+                       : changed("its MD5 is not the one in the debug information");
     }
     /* An input can name any file, and say that any word in it is a function. */
     if (code->language == LANGUAGE_NONE)
-        return (SourceVerdict){SOURCE_UNPROVEN, "neither its name nor its text is that of a source file"};
+        return (SourceVerdict){SOURCE_UNPROVEN,
+                               "neither its name nor its text is that of a source file"};
     CLEANUP(checker_free) Checker checker = {.code = code, .outline = outline};
     list_defined(&checker);
     return check_landmarks(arena, facts, &checker);

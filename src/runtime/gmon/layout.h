@@ -1,0 +1,7 @@
+/* What libanyprof-gmon adds to GNU's gmon.out, in the header's 12 spare bytes: a mark, and the
+ * start of the executable's build id or UUID, which is all zeros if it has none. */
+#pragma once
+
+#define GMON_MARK "anyp"
+
+enum { GMON_MARK_SIZE = 4, GMON_BUILD_ID_SIZE = 8 };
