@@ -17,9 +17,14 @@ RECORDER_OBJECTS := $(RECORDER_SOURCES:%=$(BUILD)/%.o)
 # It runs inside other programs, so it takes no instrumentation, whatever the rest is built with.
 without_instrumentation = $(filter-out -fsanitize% -fno-sanitize% -pg --coverage -fprofile% \
 	-fcoverage% -flto% -static%,$(1))
-RECORDER_FLAGS := -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -pthread
+# mcount need not save vector registers that are never used, and the watcher has no stack guard.
+RECORDER_FLAGS := -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -mgeneral-regs-only \
+	-fno-stack-protector -U_FORTIFY_SOURCE $(if $(filter aarch64,$(RECORDER_MACHINE)),-mno-outline-atomics)
+# Stand-ins for the C library, so that the recorder is tied to no version of it.
+RECORDER_STAND_INS := $(addprefix $(BUILD)/stand-ins/,libc.so.6 libpthread.so.0 libdl.so.2)
 # Lazy binding would run the loader in a signal handler.
-RECORDER_LDFLAGS := -shared -Wl,-z,now,-z,defs,-z,nodelete,--build-id,-soname,$(RECORDER_NAME)
+RECORDER_LDFLAGS := -shared -nostdlib -Wl,--no-as-needed,--hash-style=both \
+	-Wl,-z,now,-z,defs,-z,nodelete,--build-id,-soname,$(RECORDER_NAME)
 
 program: recorder
 recorder: $(RECORDER_LIBRARY)
@@ -29,9 +34,13 @@ all: recorder-at-top
 recorder-at-top: $(RECORDER_LIBRARY)
 	@cmp -s $< $(RECORDER_NAME) || { cp $< $<.new && mv -f $<.new $(RECORDER_NAME); }
 
-$(RECORDER_LIBRARY): $(RECORDER_OBJECTS)
+$(RECORDER_STAND_INS): src/runtime/link/imports.c
+	@mkdir -p $(@D)
+	@$(CC) -shared -nostdlib -fPIC -fno-builtin -w -Wl,-soname,$(@F) -o $@ $<
+
+$(RECORDER_LIBRARY): $(RECORDER_OBJECTS) $(RECORDER_STAND_INS)
 	$(if $(V),,@echo "link $@";) $(call without_instrumentation,$(LINK)) $(RECORDER_FLAGS) \
-		$(RECORDER_LDFLAGS) -o $@ $^ -ldl
+		$(RECORDER_LDFLAGS) -o $@ $^
 
 $(RECORDER_OBJECTS): $(BUILD)/%.o: % $(CONFIG)/config.mk
 	@mkdir -p $(@D)

@@ -2,10 +2,16 @@
 #include <inttypes.h>
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "formats/profile/reader.h"
 #include "runtime/layout.h"
 
-enum { ELF_X86_64 = 62, ELF_AARCH64 = 183, NANOSECONDS = 1000000000 };
+enum { ELF_X86_64 = 62, ELF_AARCH64 = 183, MICROSECONDS = 1000000, NANOSECONDS = 1000000000 };
+enum { SLICE_MILLISECONDS = RECORDER_SLICE_UNIT / 1000000, LONGEST_SLICE = 1 << 24 };
+
+typedef struct {
+ uint64_t time, ticks;
+} RunningTotal;
 
 typedef struct {
     uint32_t index; /* Among the recording's frames. */
@@ -16,22 +22,44 @@ typedef struct {
     Recording *recording;
     RecorderHeader header;
     ARRAY(TreeFrame) tree;
-    uint64_t time, ticks; /* Of the samples so far. */
+    uint64_t time; /* The CPU time of the samples so far. */
+ ARRAY(RunningTotal) totals; /* By thread. */
+ uint32_t clocks[SPENT_KINDS]; /* As in Trace. */
+ ARRAY(uint8_t) marks; /* The flags of each of the recording's frames. */
 } Reader;
 
 /* With no bounds at all, its addresses would be looked up among the other modules. */
-static const Mapping unknown_module = {.path = "[unknown]", .end = 1};
+static const Mapping unknown_module = {.path = "[unknown]", .end = 1, .has_no_file = true};
 
 static void reader_free(Reader *reader)
 {
     ARRAY_FREE(&reader->tree);
+ ARRAY_FREE(&reader->totals);
+ ARRAY_FREE(&reader->marks);
+}
+
+static bool read_later_header(Cursor *cursor, RecorderHeader *header, Error *error)
+{
+    header->identity = cursor_u64(cursor);
+    header->start_date = cursor_u64(cursor);
+    header->elapsed = cursor_u64(cursor);
+    header->watcher_time = cursor_u64(cursor);
+    header->rank_count = cursor_u32(cursor);
+    header->longest_slice = cursor_u32(cursor);
+    header->thinning = cursor_u32(cursor);
+    cursor_skip(cursor, sizeof header->unused);
+    Bytes command = cursor_bytes(cursor, sizeof header->command);
+    for (size_t i = 0; i + 1 < command.size; i++)
+        header->command[i] = (char)command.data[i];
+    return (header->header_size >= sizeof *header && header->longest_slice <= LONGEST_SLICE) ||
+           FAIL_DAMAGED(error, offsetof(RecorderHeader, header_size), "its sizes are impossible");
 }
 
 static bool read_header(Cursor *cursor, RecorderHeader *header, Error *error)
 {
     cursor_skip(cursor, sizeof header->magic);
     header->version = cursor_u32(cursor);
-    if (!cursor->failed && header->version != RECORDER_VERSION)
+    if (!cursor->failed && (!header->version || header->version > RECORDER_VERSION))
         return FAIL(error,
                     "version %" PRIu32 " is not known; read it with the anyprof that made it",
                     header->version);
@@ -59,10 +87,25 @@ static bool read_header(Cursor *cursor, RecorderHeader *header, Error *error)
                             "its sizes are impossible");
     if (!header->frequency || header->frequency > RECORDER_MAX_FREQUENCY || !header->tick_frequency)
         return FAIL_DAMAGED(error, offsetof(RecorderHeader, frequency), "its rate is impossible");
-    if (header->header_size >= sizeof *header)
+    if (header->header_size >= offsetof(RecorderHeader, identity))
         header->children_time = cursor_u64(cursor);
+    if (header->version > 1 && !read_later_header(cursor, header, error))
+        return false;
     cursor_skip(cursor, header->header_size - cursor->offset);
     return cursor_check(cursor, "its header", error);
+}
+
+/* Where stacks were thinned out, CPU time no longer comes at one rate either. */
+static void add_clocks(Reader *reader)
+{
+    static const char *const metrics[] = {METRIC_CPU, METRIC_WAIT, METRIC_RUNNABLE};
+    Recording *recording = reader->recording;
+    for (Spent spent = 0; spent < SPENT_KINDS; spent++) {
+        if (spent == SPENT_ON_CPU ? !reader->header.thinning : !(reader->header.flags & RECORDER_WATCHED))
+            continue;
+        ARRAY_PUSH(&recording->other_clocks, (Clock){metrics[spent], UNIT_SECONDS, SAMPLED_UNEVENLY, MICROSECONDS, 1, 0, 0});
+        reader->clocks[spent] = (uint32_t)recording->other_clocks.count;
+    }
 }
 
 static void describe_process(Reader *reader)
@@ -86,6 +129,13 @@ static void describe_process(Reader *reader)
         rate = SMALLER(rate, header->tick_frequency);
     recording->rate = rate;
     recording->requested_rate = header->frequency;
+    recording->identity = header->identity;
+    recording->start_date = header->start_date;
+    recording->elapsed = header->elapsed;
+    recording->rank_count = header->rank_count;
+    recording->command = *header->command ? arena_string(&recording->arena, header->command) : NULL;
+    recording->time_step = header->version > 1 ? LARGER(header->longest_slice, 1) * SLICE_MILLISECONDS : 0;
+    add_clocks(reader);
 }
 
 static bool read_module(Reader *reader, Cursor *cursor, RecordHead head, Error *error)
@@ -108,6 +158,7 @@ static bool read_module(Reader *reader, Cursor *cursor, RecordHead head, Error *
         return add_mapping(reader->recording, unknown_module, error);
     if (body.failed || mapping.start >= mapping.end)
         return FAIL_DAMAGED(error, start, "a module's record is malformed");
+    mapping.has_no_file = text_equal(mapping.path, "[anonymous]");
     if (build_id.size) {
         char *copy =
             arena_copy(&reader->recording->arena, (const char *)build_id.data, build_id.size);
@@ -118,15 +169,17 @@ static bool read_module(Reader *reader, Cursor *cursor, RecordHead head, Error *
 
 /* Rounds the running total and not each sample, so that the errors do not add up. Where it rounds
  * up is spread evenly over processes, or many alike would all err the same way. */
-static uint64_t ticks_for(Reader *reader, uint64_t time)
+static uint64_t ticks_for(Reader *reader, uint32_t thread, uint64_t time)
 {
     enum { STEPS = 1024, GOLDEN_STEP = 633 };
-    uint64_t before = reader->ticks, phase = reader->header.process_id * GOLDEN_STEP % STEPS;
-    reader->time = saturating_add(reader->time, time);
-    uint64_t steps =
-        multiply_divide(reader->time, STEPS * (uint64_t)reader->recording->rate, NANOSECONDS);
-    reader->ticks = (steps + phase) / STEPS;
-    return reader->ticks - before;
+    while (reader->totals.count <= thread)
+        ARRAY_PUSH(&reader->totals, (RunningTotal){0});
+    RunningTotal *total = &reader->totals.items[thread];
+    uint64_t before = total->ticks, phase = (reader->header.process_id + thread) * GOLDEN_STEP % STEPS;
+    total->time = saturating_add(total->time, time);
+    uint64_t steps = multiply_divide(total->time, STEPS * (uint64_t)reader->recording->rate, NANOSECONDS);
+    total->ticks = (steps + phase) / STEPS;
+    return total->ticks - before;
 }
 
 static bool read_frame(Reader *reader, Cursor *cursor, RecordHead head, Error *error)
@@ -134,27 +187,88 @@ static bool read_frame(Reader *reader, Cursor *cursor, RecordHead head, Error *e
     size_t start = cursor->offset - sizeof head;
     Recording *recording = reader->recording;
     uint64_t address = cursor_u64(cursor);
-    uint64_t time = head.kind == RECORD_SAMPLE ? cursor_u64(cursor) : 0;
+    uint64_t time = head.kind == RECORD_PLAIN_SAMPLE ? cursor_u64(cursor) : 0;
     if (cursor->failed)
         return true;
     if (head.link > reader->tree.count || head.module > recording->mappings.count)
         return FAIL_DAMAGED(error, start, "a frame refers to a record that is not there");
     TreeFrame caller = head.link ? reader->tree.items[head.link - 1] : (TreeFrame){NO_INDEX, 0};
     TreeFrame frame = {(uint32_t)recording->frames.count, caller.depth + 1};
-    if (frame.depth > RECORDER_MAX_DEPTH || frame.index == NO_INDEX)
+    if (frame.depth > RECORDER_MAX_DEPTH + 1 || frame.index == NO_INDEX)
         return FAIL_DAMAGED(error, start, "it has more frames than a recording can");
     ARRAY_PUSH(&recording->frames, (Frame){address, head.module, caller.index, false});
+    ARRAY_PUSH(&reader->marks, reader->header.version > 1 ? head.flags : 0);
     if (head.kind == RECORD_FRAME) {
         ARRAY_PUSH(&reader->tree, frame);
         return true;
     }
-    uint64_t ticks = ticks_for(reader, time);
+    uint64_t ticks = reader->clocks[SPENT_ON_CPU] ? 0 : ticks_for(reader, 0, time);
+ reader->time = saturating_add(reader->time, time);
     if (reader->time == UINT64_MAX)
         return FAIL_DAMAGED(error, start, "its samples add up to centuries");
     if (ticks)
         ARRAY_PUSH(&recording->traces, (Trace){.ticks = ticks, .leaf = frame.index});
     recording->histogram_records++;
     return true;
+}
+
+static bool read_thread(Reader *reader, Cursor *cursor, RecordHead head, Error *error)
+{
+    Recording *recording = reader->recording;
+    Bytes name = cursor_bytes(cursor, sizeof((ThreadRecord *)NULL)->name);
+    if (recording->threads.count == RECORDER_MAX_THREADS)
+        return FAIL_DAMAGED(error, cursor->offset, "it has more threads than a recording can");
+    const char *text = name.size ? arena_copy(&recording->arena, (const char *)name.data, name.size) : "";
+    ARRAY_PUSH(&recording->threads, (RecordedThread){head.link, !head.link ? "further threads" : *text ? text : NULL});
+    return true;
+}
+
+static bool read_sample(Reader *reader, Cursor *cursor, RecordHead head, Error *error)
+{
+    size_t start = cursor->offset - sizeof head;
+    Recording *recording = reader->recording;
+    uint64_t time = cursor_u64(cursor);
+    uint32_t count = cursor_u32(cursor);
+    uint64_t when = (uint64_t)cursor_u32(cursor) * SLICE_MILLISECONDS;
+    unsigned spent = head.flags & ~SAMPLE_IS_SPAN;
+    if (cursor->failed)
+        return true;
+    if (!head.link || head.link > reader->tree.count || !head.module || head.module > recording->threads.count || spent >= SPENT_KINDS || !recording->time_step)
+        return FAIL_DAMAGED(error, start, "a sample refers to a record that is not there");
+    reader->time = saturating_add(reader->time, spent == SPENT_ON_CPU ? time : 0);
+    if (reader->time == UINT64_MAX)
+        return FAIL_DAMAGED(error, start, "its samples add up to centuries");
+    Trace trace = {.leaf = reader->tree.items[head.link - 1].index, .thread = head.module, .clock = reader->clocks[spent],
+                   .time = (uint32_t)SMALLER(when, UINT32_MAX / 2), .is_span = head.flags & SAMPLE_IS_SPAN && spent != SPENT_ON_CPU};
+    if (trace.clock)
+        trace.ticks = time / 1000 + (time % 1000 >= 500), trace.count = count;
+    else if (spent == SPENT_ON_CPU)
+        trace.ticks = ticks_for(reader, head.module, time);
+    if (trace.ticks)
+        ARRAY_PUSH(&recording->traces, trace);
+    recording->histogram_records++;
+    return true;
+}
+
+/* Gives the frames with no address a module of their own, which is one row. */
+static bool settle_marks(const Reader *reader, uint8_t flag, const char *path, Error *error)
+{
+    Recording *recording = reader->recording;
+    bool is_used = false;
+    for (size_t i = 0; i < recording->frames.count; i++) {
+        if (reader->marks.items[i] & flag) {
+            recording->frames.items[i].mapping = (uint32_t)recording->mappings.count + 1;
+            is_used = true;
+        }
+    }
+    return !is_used || add_mapping(recording, (Mapping){.path = path, .end = 1}, error);
+}
+
+static void name_by_program(Recording *recording)
+{
+    FOR_EACH (mapping, &recording->mappings)
+        if (mapping->is_program && !recording->command)
+            recording->command = path_base(mapping->path);
 }
 
 static void read_arc(Reader *reader, Cursor *cursor, RecordHead head)
@@ -184,8 +298,12 @@ static bool read_record(Reader *reader, Cursor *cursor, Error *error)
     case RECORD_MODULE:
         return read_module(reader, cursor, head, error);
     case RECORD_FRAME:
-    case RECORD_SAMPLE:
+    case RECORD_PLAIN_SAMPLE:
         return read_frame(reader, cursor, head, error);
+    case RECORD_THREAD:
+        return read_thread(reader, cursor, head, error);
+    case RECORD_SAMPLE:
+        return read_sample(reader, cursor, head, error);
     case RECORD_ARC:
         read_arc(reader, cursor, head);
         return true;
@@ -195,24 +313,33 @@ static bool read_record(Reader *reader, Cursor *cursor, Error *error)
     }
 }
 
-/* Points what has no module at one that says so, lest it be taken for the executable's. An arc
- * may come before its modules, and so have lost them where the file is cut short. */
-static bool settle_modules(Recording *recording, bool is_cut_short, Error *error)
+/* An arc may come before its modules, and so have lost them where the file is cut short. */
+static bool settle_arcs(Recording *recording, bool is_cut_short, Error *error)
 {
-    uint32_t known = (uint32_t)recording->mappings.count, unknown = known + 1;
-    bool has_unknown = false;
     FOR_EACH (arc, &recording->arcs) {
         uint32_t *ends[] = {&arc->from_mapping, &arc->to_mapping};
         for (size_t i = 0; i < LENGTH_OF(ends); i++) {
-            if (*ends[i] > known && !is_cut_short)
+            if (*ends[i] > recording->mappings.count && !is_cut_short)
                 return FAIL(error, "damaged: an arc refers to a module that is not there");
-            if (!*ends[i] || *ends[i] > known)
-                *ends[i] = unknown, has_unknown = true;
+            *ends[i] = *ends[i] > recording->mappings.count ? 0 : *ends[i];
         }
     }
+    return true;
+}
+
+/* Points what has no module at one that says so, lest it be taken for the executable's. */
+static bool settle_modules(Recording *recording, Error *error)
+{
+    uint32_t unknown = (uint32_t)recording->mappings.count + 1;
+    bool has_unknown = false;
+    FOR_EACH (arc, &recording->arcs) {
+        has_unknown |= !arc->from_mapping || !arc->to_mapping;
+        arc->from_mapping = arc->from_mapping ? arc->from_mapping : unknown;
+        arc->to_mapping = arc->to_mapping ? arc->to_mapping : unknown;
+    }
     FOR_EACH (frame, &recording->frames) {
-        if (!frame->mapping)
-            frame->mapping = unknown, has_unknown = true;
+        has_unknown |= !frame->mapping;
+        frame->mapping = frame->mapping ? frame->mapping : unknown;
     }
     return !has_unknown || add_mapping(recording, unknown_module, error);
 }
@@ -221,12 +348,12 @@ static CpuTime cpu_time_of(const Reader *reader)
 {
     const RecorderHeader *header = &reader->header;
     double clock = (double)header->last_clock - (double)header->first_clock;
-    double paused = (double)header->paused_time / NANOSECONDS;
+    double paused = ((double)header->paused_time + (double)header->watcher_time) / NANOSECONDS;
     double sampled = (double)reader->time / NANOSECONDS;
     /* The clock is read only now and then, so that of a killed process is behind. */
     double used = LARGER(clock / NANOSECONDS - paused, sampled);
     double children = (double)header->children_time / NANOSECONDS;
-    return (CpuTime){used, sampled, children > 0 ? used + paused + children : 0, paused};
+    return (CpuTime){used, sampled, children > 0 ? used + paused + children : 0, paused, header->flags & RECORDER_LOST_CHILD, header->flags & RECORDER_KNOWS_CHILDREN};
 }
 
 static void explain_limits(const Reader *reader)
@@ -280,14 +407,16 @@ static bool recorder_read(Bytes bytes, const Target *hint, Recording *recording,
     if (cursor.failed && !is_cut_short)
         return FAIL_DAMAGED(error, start, "a record runs past the end");
     recording->counts_calls = recording->arcs.count || reader.header.flags & RECORDER_INSTRUMENTED;
-    if (!settle_modules(recording, is_cut_short, error))
+    if (!settle_arcs(recording, is_cut_short, error) || !settle_marks(&reader, FRAME_IS_START_UP, "[exec and dynamic linking]", error) ||
+        !settle_marks(&reader, FRAME_IS_UNSAMPLED, "[not sampled]", error) || !settle_modules(recording, error))
         return false;
+    name_by_program(recording);
     recording->cpu = cpu_time_of(&reader);
-    if (is_cut_short)
-        return accept_truncation(recording, cursor.failed ? start : cursor.offset, "a record",
-                                 error);
-    explain_limits(&reader);
-    return true;
+    if (!is_cut_short)
+        explain_limits(&reader);
+    if (reader.clocks[SPENT_ON_CPU])
+        recording->rate = recording->requested_rate = 0;
+    return !is_cut_short || accept_truncation(recording, cursor.failed ? start : cursor.offset, "a record", error);
 }
 
 static bool recorder_recognise(Bytes bytes)

@@ -59,8 +59,9 @@ typedef struct {
     uint32_t leaf;
     uint32_t thread; /* 1 + its index among the recording's threads; 0 if unknown. */
     uint32_t clock;  /* 1 + its index among `other_clocks`; 0 for CPU time at `rate`. */
-    uint32_t time;   /* Milliseconds from the process's start to its slice's, if `time_step`. */
+    uint32_t time;   /* Milliseconds from the process's start, if `time_step`. */
     uint32_t count;  /* Of samples, under a clock that is SAMPLED_UNEVENLY. */
+    bool is_span;    /* It is one stretch of time from `time` on, however many slices that takes. */
 } Trace;
 
 typedef struct {
@@ -85,6 +86,7 @@ typedef struct {
     bool is_program;    /* Known to be the executable. */
     bool is_profiler;   /* The profiler's own library, whose time is overhead. */
     bool may_lack_file; /* The system keeps it in no file that could be read, so none is missed. */
+    bool has_no_file;   /* Code that was generated, or of which nothing is known. */
 } Mapping;
 
 /* How far the histogram's bounds tell which executable it belongs to. */
@@ -99,8 +101,10 @@ typedef enum {
 typedef struct {
     double used; /* By the kernel's clock, less `paused`. */
     double sampled;
-    double family; /* Of a run's first process and all its descendants, `paused` included. */
-    double paused;
+    double family;       /* Of a run's first process and all its descendants, `paused` included. */
+    double paused;       /* With the recorder's own thread. */
+    bool has_lost_child; /* A program was started that could not be recorded. */
+    bool knows_family;
 } CpuTime;
 
 typedef struct {

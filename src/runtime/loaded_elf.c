@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <string.h>
 
+#include "runtime/probe.h"
+
 enum { LONGEST_BUILD_ID = 256 };
 
 typedef struct {

@@ -1,5 +1,7 @@
 /* _mcount is an ordinary call here, so it may use any register that a function may. */
 
+#include <sys/syscall.h>
+
 #include "runtime/calls.h"
 #include "runtime/table.h"
 
@@ -51,10 +53,19 @@ END(_mcount)
     .globl  mcount
     .set    mcount, _mcount
 
-    .hidden machine_start
-FUNCTION(machine_start)
+    .hidden start_bare_thread
+FUNCTION(start_bare_thread)
+    mov     x5, x3
+    mov     x4, x2
+    mov     x8, SYS_clone
+    svc     0
+    cbz     x0, 1f
     ret
-END(machine_start)
+1:  .cfi_undefined x30
+    blr     x5
+    mov     x8, SYS_exit
+    svc     0
+END(start_bare_thread)
 
     .hidden system_call
 FUNCTION(system_call)

@@ -2,6 +2,7 @@
  * r11 and the flags may change. The common case keeps what it borrows in the red zone. */
 
 #include <cet.h>
+#include <sys/syscall.h>
 
 #include "runtime/calls.h"
 #include "runtime/table.h"
@@ -63,12 +64,8 @@ FUNCTION(__fentry__)
     COUNT_CALL 8(%rsp)
 END(__fentry__)
 
-/* x87, SSE, AVX and AVX-512, and the room that xsave needs for them. */
-#define VECTOR_STATE 0xe7
-#define VECTOR_STATE_SIZE 2688
-#define XSAVE_HEADER 512
-
-/* Continues COUNT_CALL, with the arc in rdi and rsi and four registers below the stack pointer. */
+/* Continues COUNT_CALL, with the arc in rdi and rsi and four registers below the stack pointer.
+ * The recorder is compiled to leave the vector registers alone. */
     .hidden count_saving_registers
 FUNCTION(count_saving_registers)
     sub     $32, %rsp
@@ -80,25 +77,9 @@ FUNCTION(count_saving_registers)
     .cfi_rel_offset rbp, 0
     mov     %rsp, %rbp
     .cfi_def_cfa_register rbp
-    sub     $VECTOR_STATE_SIZE, %rsp
-    and     $-64, %rsp
-    cmpb    $0, has_xsave(%rip)
-    je      1f
-    xor     %edx, %edx
-    .irp offset, 0, 8, 16, 24, 32, 40, 48, 56
-    mov     %rdx, XSAVE_HEADER + \offset(%rsp)
-    .endr
-    mov     $VECTOR_STATE, %eax
-    xsave64 (%rsp)
+    and     $-16, %rsp
     call    count_call_slowly
-    xor     %edx, %edx
-    mov     $VECTOR_STATE, %eax
-    xrstor64 (%rsp)
-    jmp     2f
-1:  fxsave64 (%rsp)
-    call    count_call_slowly
-    fxrstor64 (%rsp)
-2:  mov     %rbp, %rsp
+    mov     %rbp, %rsp
     .cfi_def_cfa_register rsp
     pop     %rbp
     .cfi_adjust_cfa_offset -8
@@ -110,18 +91,21 @@ FUNCTION(count_saving_registers)
     ret
 END(count_saving_registers)
 
-    .hidden machine_start
-FUNCTION(machine_start)
-    mov     %rbx, %r8
-    .cfi_register rbx, r8
-    mov     $1, %eax
-    cpuid
-    bt      $27, %ecx                   /* OSXSAVE */
-    setc    has_xsave(%rip)
-    mov     %r8, %rbx
-    .cfi_restore rbx
+    .hidden start_bare_thread
+FUNCTION(start_bare_thread)
+    mov     %rcx, %r9
+    mov     %rdx, %r10
+    mov     $SYS_clone, %eax
+    syscall
+    test    %rax, %rax
+    jz      1f
     ret
-END(machine_start)
+1:  .cfi_undefined rip
+    call    *%r9
+    mov     %eax, %edi
+    mov     $SYS_exit, %eax
+    syscall
+END(start_bare_thread)
 
     .hidden system_call
 FUNCTION(system_call)
@@ -151,5 +135,4 @@ FUNCTION(call_on_stack)
     ret
 END(call_on_stack)
 
-    .lcomm  has_xsave, 1
     .section .note.GNU-stack, "", @progbits

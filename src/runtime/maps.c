@@ -2,8 +2,9 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "runtime/text.h"
 
 typedef struct {
     long file;
@@ -16,8 +17,10 @@ static char buffer[2 * PATH_MAX];
 static char *next_line(Lines *lines)
 {
     for (;;) {
-        char *line = buffer + lines->next, *newline = memchr(line, '\n', lines->end - lines->next);
-        if (newline) {
+        char *line = buffer + lines->next, *newline = line;
+        while (newline < buffer + lines->end && *newline != '\n')
+            newline++;
+        if (newline < buffer + lines->end) {
             *newline = '\0';
             lines->next = (size_t)(newline + 1 - buffer);
             return line;
@@ -33,23 +36,24 @@ static char *next_line(Lines *lines)
 }
 
 /* "start-end rwxp offset major:minor inode path" */
-static bool parse_line(char *text, Region *region)
+static bool parse_line(char *line, Region *region)
 {
-    region->start = strtoul(text, &text, 16);
-    region->end = *text == '-' ? strtoul(text + 1, &text, 16) : 0;
-    if (strnlen(text, 6) < 6)
+    static const char deleted[] = " (deleted)";
+    size_t length = strlen(line), suffix = sizeof deleted - 1;
+    if (length > suffix && strcmp(line + length - suffix, deleted) == 0)
+        line[length - suffix] = '\0';
+    const char *text = line;
+    region->start = text_take_number(&text, 16);
+    region->end = text_take(&text, "-") ? text_take_number(&text, 16) : 0;
+    if (strlen(text) < 6)
         return false;
     region->is_readable = text[1] == 'r';
     region->is_executable = text[3] == 'x';
-    region->offset = strtoul(text + 5, &text, 16);
-    if (!*text || !(text = strchr(text + 1, ' ')))
-        return false;
-    region->inode = strtoul(text, &text, 10);
-    text += strspn(text, " ");
-    static const char deleted[] = " (deleted)";
-    size_t length = strlen(text), suffix = sizeof deleted - 1;
-    if (length > suffix && strcmp(text + length - suffix, deleted) == 0)
-        text[length - suffix] = '\0';
+    text += 6;
+    region->offset = text_take_number(&text, 16);
+    text = text_skip_words(text, 2);
+    region->inode = text_take_number(&text, 10);
+    text = text_skip_words(text, 1);
     region->path = text;
     return true;
 }

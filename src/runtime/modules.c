@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/loaded_elf.h"
+#include "runtime/probe.h"
 #include "runtime/store.h"
 #include "runtime/table.h"
 
@@ -17,6 +18,7 @@ enum {
 /* Entries are only ever added, so they are read without the lock. */
 static Module modules[RECORDER_MAX_MODULES];
 static size_t module_count;
+Lock unload_lock;
 static uint64_t unloads_finished, unloads_running;
 static uintptr_t program_code;
 static uintptr_t initial_code[1024]; /* An address in each module that was there at the start. */
@@ -54,7 +56,7 @@ static bool holds(const Module *module, uintptr_t address)
     return address >= module->code_start && address < module->code_end;
 }
 
-static const Module *known_module_at(uintptr_t address)
+const Module *known_module_at(uintptr_t address)
 {
     for (Module *module = modules, *end = modules + LOAD(module_count); module < end; module++) {
         if (!holds(module, address))
@@ -72,10 +74,10 @@ static bool write_record(const Module *module, const LoadedElf *elf, const char 
     size_t path_size = strlen(path) + 1;
     size_t size = sizeof(ModuleRecord) + elf->build_id_size + path_size;
     size = (size + RECORDER_ALIGNMENT - 1) & -(size_t)RECORDER_ALIGNMENT;
-    ModuleRecord *record = store_append(size, RECORDER_ALIGNMENT);
+    ModuleRecord *record = store_reserve(size, RECORDER_ALIGNMENT);
     if (!record)
         return false;
-    store_head(&record->head, (RecordHead){RECORD_MODULE, module->flags, 0, (uint32_t)size});
+    record->head = (RecordHead){RECORD_MODULE, module->flags, 0, (uint32_t)size};
     record->start = elf->start;
     record->end = elf->end;
     record->slide = elf->slide;
@@ -83,6 +85,7 @@ static bool write_record(const Module *module, const LoadedElf *elf, const char 
     if (elf->build_id_size)
         memcpy(record + 1, elf->build_id, elf->build_id_size);
     memcpy((char *)(record + 1) + elf->build_id_size, path, path_size);
+    store_commit();
     return true;
 }
 
@@ -185,18 +188,21 @@ void modules_start(void)
     dl_iterate_phdr(note_initial, NULL);
     program_code = initial_code[0];
     if (!module_at(program_code) && store_is_usable())
-        complain("cannot read /proc/self/maps, so no address can be named; mount /proc");
+        COMPLAIN("cannot read /proc/self/maps, so no address can be named; mount /proc");
 }
 
 void modules_reset(void)
 {
     module_count = 0;
     unloads_running = 0;
+    unload_lock = (Lock){0};
 }
 
 void modules_begin_unload(void)
 {
     ADD(unloads_running, 1);
+    SECTION;
+    HOLDING(unload_lock);
 }
 
 void modules_end_unload(void)

@@ -26,8 +26,12 @@ void modules_reset(void);
  * while. */
 const Module *module_at(uintptr_t address);
 const Module *doubtful_module_at(uintptr_t address);
+/* This one looks for no new module at all. */
+const Module *known_module_at(uintptr_t address);
 
 /* These bracket dlclose. In between, what was true of an address a moment ago may not be now. */
+/* Whoever walks another thread's stack holds this, and does not walk during an unload. */
+extern Lock unload_lock;
 void modules_begin_unload(void);
 void modules_end_unload(void);
 bool modules_are_unloading(void);

@@ -1,48 +1,51 @@
 #include "runtime/process.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/gmon.h>
 #include <unistd.h>
 
+#include "runtime/keeper_calls.h"
 #include "runtime/rule_cache.h"
 #include "runtime/samples.h"
 #include "runtime/signals.h"
 #include "runtime/store.h"
 #include "runtime/threads.h"
+#include "runtime/watcher.h"
 
 static bool has_tried, is_running;
 
 DECLARE_NEXT(dlclose);
 DECLARE_NEXT(_exit);
 
-static void before_fork(void)
-{
-    SECTION;
-    rules_before_fork();
-}
-
-static void after_fork_in_parent(void)
-{
-    SECTION;
-    rules_after_fork(false);
-}
+/* NOLINTBEGIN(bugprone-reserved-identifier,readability-redundant-declaration) */
+EXPORT pid_t _Fork(void);
+DECLARE_NEXT(_Fork);
+int __cxa_atexit(void (*function)(void *), void *argument, void *library);
+/* glibc has the first, and musl the second. */
+typedef void ForkHandler(void);
+__attribute__((weak)) int __register_atfork(ForkHandler *, ForkHandler *, ForkHandler *, void *);
+__attribute__((weak)) int pthread_atfork(ForkHandler *, ForkHandler *, ForkHandler *);
+/* NOLINTEND(bugprone-reserved-identifier,readability-redundant-declaration) */
 
 /* The lock is not held across fork: a thread that waited for it might hold one that fork needs.
  * So nothing that it guards can be trusted here, and all of it starts afresh. */
 static void after_fork_in_child(void)
 {
     SECTION;
-    lock_reset();
+    if (store_is_ours()) /* With musl, fork is made of _Fork. */
+        return;
+    main_lock = (Lock){0};
     store_reset();
     modules_reset();
     rule_cache_reset();
+    frames_reset();
     samples_reset();
     sampler_reset();
-    rules_after_fork(true);
-    calls_table = NULL;
+    calls_reset();
     threads_reset();
+    watcher_start();
 }
 
 static void finish(uint32_t flag)
@@ -50,19 +53,22 @@ static void finish(uint32_t flag)
     if (inside_recorder || !store_is_ours())
         return;
     SECTION;
-    Thread *thread = thread_current();
-    if (thread)
-        sampler_stop(&thread->sampler);
+    threads_finish();
     store_note_clocks();
-    store_set_flag(flag);
-    LOCKED;
-    store_trim();
+    watcher_note_time();
+    store_explain_failure();
+    store_set_flag(flag | (store_is_first_process() ? RECORDER_KNOWS_CHILDREN : 0));
+    {
+        LOCKED;
+        store_trim();
+    }
+    keeper_take_leave();
 }
 
 /* Registered before anything else, so it runs after every destructor. */
-static void finish_exit(int status, void *unused)
+static void finish_exit(void *unused)
 {
-    (void)status, (void)unused;
+    (void)unused;
     finish(RECORDER_EXITED);
 }
 
@@ -71,17 +77,24 @@ static bool start(void)
     SECTION;
     if (!store_configure())
         return false;
-    messages_start();
-    machine_start();
+    system_start();
     modules_start();
     if (store_has_failed())
         return false;
-    rules_start();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    on_exit(finish_exit, NULL);
+    if (__register_atfork)
+        __register_atfork(NULL, NULL, after_fork_in_child, NULL);
+    else if (pthread_atfork)
+        pthread_atfork(NULL, NULL, after_fork_in_child);
+    __cxa_atexit(finish_exit, NULL, NULL);
     signals_start();
-    sample_start_up();
+    uint64_t now = read_clock(CLOCK_PROCESS_CPUTIME_ID), first = store_header()->first_clock;
+    uint64_t start_up_time = now > first ? now - first : 0;
+    store_backdate(start_up_time);
     threads_start();
+    Thread *thread = thread_current();
+    if (thread)
+        keeper_account_for_start_up(&thread->sampler, &thread->stack, start_up_time);
+    watcher_start();
     calls_advance_epoch();
     return true;
 }
@@ -96,9 +109,15 @@ bool process_start(void)
     return LOAD(is_running);
 }
 
+bool process_is_recorded(void)
+{
+    return LOAD(is_running);
+}
+
 __attribute__((constructor)) static void start_at_the_latest(void)
 {
     (void)NEXT(_exit); /* Looked up now, since it may first be called from a handler. */
+    (void)NEXT(_Fork);
     process_start();
 }
 
@@ -122,6 +141,15 @@ EXPORT void _exit(int status)
         finish(0);
     NEXT(_exit)(status);
     __builtin_unreachable();
+}
+
+pid_t _Fork(void)
+{
+    errno = NEXT(_Fork) ? errno : ENOSYS;
+    pid_t child = NEXT(_Fork) ? NEXT(_Fork)() : -1;
+    if (child == 0 && LOAD(is_running))
+        after_fork_in_child();
+    return child;
 }
 
 EXPORT void __gmon_start__(void);

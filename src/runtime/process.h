@@ -6,3 +6,4 @@
 
 /* Starts to record, unless that has been tried. Returns whether the recorder is running. */
 bool process_start(void);
+bool process_is_recorded(void);

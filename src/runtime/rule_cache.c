@@ -44,11 +44,11 @@ static const Rule *learn(const Module *module, uintptr_t address, uint64_t key)
 {
     static unsigned next_victim;
     LOCKED;
-    Rule rule;
     if (!buckets)
         STORE(buckets, map_memory(BUCKETS * sizeof *buckets));
-    if (!buckets || !rule_derive(module, address, &rule))
+    if (!buckets)
         return rules;
+    Rule rule = rule_derive(module, address);
     uint64_t *entries = bucket_for(key)->entries, number = number_of(&rule);
     size_t way = 0;
     while (way < WAYS && entries[way])

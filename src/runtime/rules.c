@@ -1,252 +1,171 @@
 #include "runtime/rules.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <libunwind.h>
-#include <string.h>
+#include "runtime/frame_row.h"
 
-#define QUOTE(name) #name
-#define NAME_OF(macro) QUOTE(macro)
-#define LIBUNWIND "libunwind-" NAME_OF(UNW_TARGET) ".so.8"
+/* The DW_OP_* of the expressions that compilers, linkers and hand-written code use. */
+enum {
+    OP_DEREF = 0x06,
+    OP_CONST1U = 0x08,
+    OP_CONST8S = 0x0f,
+    OP_CONSTU,
+    OP_CONSTS,
+    OP_DROP = 0x13,
+    OP_AND = 0x1a,
+    OP_MINUS = 0x1c,
+    OP_PLUS = 0x22,
+    OP_PLUS_UCONST,
+    OP_SHL,
+    OP_GE = 0x2a,
+    OP_LIT0 = 0x30,
+    OP_LIT31 = 0x4f,
+    OP_BREG0 = 0x70,
+    OP_BREG31 = 0x8f,
+};
 
-/* Source N stands as the value (N + 1) << 56, where no user memory is. */
-enum { SYMBOL_SHIFT = 56 };
+enum { CONSTANT = -2, MOST_OPERANDS = 8 };
 
 const int result_registers[RESULT_COUNT] = {REGISTER_PC, REGISTER_SP, REGISTER_FP, REGISTER_SPARE};
 
-static struct {
-    __typeof__(&unw_create_addr_space) create_addr_space;
-    __typeof__(&unw_init_remote) init_remote;
-    __typeof__(&unw_step) step;
-    __typeof__(&unw_get_reg) get_reg;
-    int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
-                        void *);
-    unw_addr_space_t space;
-} unwind;
-
-/* One question to libunwind. */
+/* A Term, or a CONSTANT. */
 typedef struct {
-    const Module *module;
+    int source;
+    uint64_t offset;
+} Value;
+
+static const Value unknown = {NO_SOURCE, 0};
+
+typedef struct {
     uintptr_t address;
-    uintptr_t function; /* Its first address, once .eh_frame has shown it. */
-    Probe probe;
+    Value frame;
     Rule rule;
-} Query;
+} Derivation;
 
-static unsigned forks_running;
-static THREAD_LOCAL unsigned own_forks_running;
-
-static unw_word_t symbol(int source)
+static Term term_of(Value value)
 {
-    return (unw_word_t)(source + 1) << SYMBOL_SHIFT;
+    Term term = {value.source, (int32_t)value.offset};
+    return value.source >= 0 && (uint64_t)term.offset == value.offset ? term : (Term){NO_SOURCE, 0};
 }
 
-static Term term_of(const Query *query, unw_word_t value)
+static Value plus(Value value, uint64_t offset)
 {
-    int source = (int)((value + ((unw_word_t)1 << (SYMBOL_SHIFT - 1))) >> SYMBOL_SHIFT) - 1;
-    int64_t offset = (int64_t)(value - symbol(source));
-    Term term = {source, (int32_t)offset};
-    if (source >= REGISTER_COUNT + query->rule.load_count || term.offset != offset)
-        term.source = NO_SOURCE;
-    return term;
+    return (Value){value.source, value.offset + offset};
 }
 
-static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value,
-                           int write, void *argument)
+static Value register_value(const Derivation *derivation, uint64_t number)
 {
-    (void)space;
-    const Query *query = argument;
-    if (write || number < 0 || number >= REGISTER_COUNT)
-        return -UNW_EBADREG;
-    *value = number == REGISTER_PC ? query->address : symbol(number);
-    return 0;
+    if (number == REGISTER_PC) /* Entries of the PLT are told apart by it. */
+        return (Value){CONSTANT, derivation->address};
+    return number < REGISTER_COUNT ? (Value){(int)number, 0} : unknown;
 }
 
-/* The tables themselves need no probe, which would be a system call for most reads. */
-static bool read_word(Query *query, uintptr_t address, unw_word_t *value)
+static Value load(Rule *rule, Value address)
 {
-    const Module *module = query->module;
-    if (address < module->unwind_start || address >= module->unwind_end || address % sizeof *value)
-        return probe_word(&query->probe, address, value);
-    *value = *(const unw_word_t *)address;
-    return true;
-}
-
-static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
-                         void *argument)
-{
-    (void)space;
-    Query *query = argument;
-    Term term = term_of(query, address);
-    if (write)
-        return -UNW_EINVAL;
-    if (term.source == NO_SOURCE)
-        return read_word(query, address, value) ? 0 : -UNW_EINVAL;
-    Rule *rule = &query->rule;
-    int load = 0;
-    while (load < rule->load_count && memcmp(&rule->loads[load], &term, sizeof term) != 0)
-        load++;
-    if (load == RULE_MAX_LOADS)
-        return -UNW_EINVAL;
-    if (load == rule->load_count)
+    Term term = term_of(address);
+    int index = 0;
+    while (index < rule->load_count &&
+           (rule->loads[index].source != term.source || rule->loads[index].offset != term.offset))
+        index++;
+    if (term.source == NO_SOURCE || index == RULE_MAX_LOADS)
+        return unknown;
+    if (index == rule->load_count)
         rule->loads[rule->load_count++] = term;
-    *value = symbol(REGISTER_COUNT + load);
-    return 0;
+    return (Value){LOADED(index), 0};
 }
 
-/* .eh_frame_hdr as every linker writes it: a sorted table of pairs of 32-bit offsets. */
-typedef struct {
-    uint8_t version, frame_encoding, count_encoding, table_encoding;
-    int32_t frames;
-    uint32_t count;
-} UnwindIndex;
-
-static bool index_is_usable(const UnwindIndex *index, Probe *probe)
+static Value combine(unsigned code, Value left, Value right)
 {
-    enum { UDATA4 = 0x03, SDATA4 = 0x0b, DATAREL = 0x30, SIZE_BITS = 0x07 };
-    return index && probe_range(probe, (uintptr_t)index, sizeof *index) && index->version == 1 &&
-           (index->frame_encoding & SIZE_BITS) == UDATA4 && index->count_encoding == UDATA4 &&
-           index->table_encoding == (DATAREL | SDATA4);
+    if (code == OP_PLUS && left.source == CONSTANT)
+        return plus(right, left.offset);
+    if (right.source != CONSTANT)
+        return unknown;
+    if (code == OP_PLUS || code == OP_MINUS)
+        return plus(left, code == OP_PLUS ? right.offset : -right.offset);
+    if (left.source != CONSTANT)
+        return unknown;
+    return (Value){CONSTANT, code == OP_AND   ? left.offset & right.offset
+                             : code == OP_SHL ? left.offset << right.offset % 64
+                                              : (int64_t)left.offset >= (int64_t)right.offset};
 }
 
-static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *procedure,
-                          int need_unwind_info, void *argument)
+/* For an operation that only pushes a value. */
+static Value take_operand(const Derivation *derivation, unsigned code, Input *input)
 {
-    Query *query = argument;
-    const Module *module = query->module;
-    const UnwindIndex *index = (const UnwindIndex *)module->unwind_index;
-    if (address != query->address || !index_is_usable(index, &query->probe))
-        return -UNW_ENOINFO;
-    unw_dyn_info_t table = {
-        .start_ip = module->code_start,
-        .end_ip = module->code_end,
-        .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .u.rti = {.segbase = module->unwind_index,
-                  .table_data = (unw_word_t)(index + 1),
-                  .table_len = index->count},
-    };
-    int result = unwind.search_table(space, address, &table, procedure, need_unwind_info, query);
-    if (result >= 0)
-        query->function = procedure->start_ip;
-    return result;
-}
-
-static void release_procedure(unw_addr_space_t space, unw_proc_info_t *procedure, void *argument)
-{
-    (void)space, (void)procedure, (void)argument;
-}
-
-static int find_generated_code(unw_addr_space_t space, unw_word_t *list, void *argument)
-{
-    (void)space, (void)list, (void)argument;
-    return -UNW_ENOINFO;
-}
-
-/* Before 1.7 libunwind stops reading where a function signs its return address, and so takes it
- * to have no frame. */
-static bool is_misread(Query *query)
-{
-    enum { PROLOGUE_SIZE = 8 };
-    const uint32_t paciasp = 0xd503233f, pacibsp = 0xd503237f;
-    uintptr_t first; /* Two instructions, since a landing pad may come first. */
-    if (ELF_MACHINE != EM_AARCH64 || UNW_VERSION_MAJOR * 100 + UNW_VERSION_MINOR >= 107 ||
-        query->address <= query->function + PROLOGUE_SIZE ||
-        !probe_word(&query->probe, query->function, &first))
-        return false;
-    for (; first; first >>= 32) {
-        if ((uint32_t)first == paciasp || (uint32_t)first == pacibsp)
-            return true;
+    if (code >= OP_LIT0 && code <= OP_LIT31)
+        return (Value){CONSTANT, code - OP_LIT0};
+    if (code >= OP_BREG0 && code <= OP_BREG31)
+        return plus(register_value(derivation, code - OP_BREG0), (uint64_t)take_sleb(input));
+    if (code >= OP_CONST1U && code <= OP_CONST8S) {
+        size_t size = (size_t)1 << (code - OP_CONST1U) / 2;
+        return (Value){CONSTANT,
+                       code % 2 ? (uint64_t)take_signed(input, size) : take_unsigned(input, size)};
     }
-    return false;
+    input->failed |= code != OP_CONSTU && code != OP_CONSTS;
+    return (Value){CONSTANT, code == OP_CONSTU ? take_uleb(input) : (uint64_t)take_sleb(input)};
 }
 
-static Rule ask_libunwind(const Module *module, uintptr_t address)
+static Value evaluate(Derivation *derivation, Input input)
 {
-    static unw_cursor_t cursor; /* Too large for a stack on AArch64. */
-    Query query = {.module = module, .address = address};
-    if (unwind.init_remote(&cursor, unwind.space, &query) < 0)
+    Value stack[MOST_OPERANDS] = {derivation->frame}, *top = stack;
+    while (input.next < input.end && !input.failed) {
+        unsigned code = (unsigned)take_unsigned(&input, 1);
+        bool is_binary = code == OP_AND || code == OP_MINUS || code == OP_PLUS || code == OP_SHL ||
+                         code == OP_GE;
+        if (code == OP_DEREF) {
+            *top = load(&derivation->rule, *top);
+        } else if (code == OP_PLUS_UCONST) {
+            *top = plus(*top, take_uleb(&input));
+        } else if ((is_binary || code == OP_DROP) && top > stack) {
+            top--;
+            *top = is_binary ? combine(code, top[0], top[1]) : *top;
+        } else if (top + 1 < stack + MOST_OPERANDS) {
+            *++top = take_operand(derivation, code, &input);
+        } else {
+            return unknown;
+        }
+    }
+    return input.failed ? unknown : *top;
+}
+
+static Value value_at(Derivation *derivation, const Place *place, Value unchanged)
+{
+    switch (place->kind) {
+    case PLACE_UNCHANGED:
+        return unchanged;
+    case PLACE_AT_OFFSET:
+        return load(&derivation->rule, plus(derivation->frame, (uint64_t)place->offset));
+    case PLACE_IS_OFFSET:
+        return plus(derivation->frame, (uint64_t)place->offset);
+    case PLACE_IS_REGISTER:
+        return plus(register_value(derivation, place->number), (uint64_t)place->offset);
+    case PLACE_AT_EXPRESSION:
+        return load(&derivation->rule, evaluate(derivation, place->expression));
+    case PLACE_IS_EXPRESSION:
+        return evaluate(derivation, place->expression);
+    default:
+        return unknown;
+    }
+}
+
+Rule rule_derive(const Module *module, uintptr_t address)
+{
+    static const int results[COLUMN_COUNT] = {RESULT_PC, RESULT_FP, RESULT_SPARE, RESULT_SP};
+    FrameEntry entry;
+    Row row;
+    if (!eh_frame_find(module, address, &entry))
         return (Rule){.kind = RULE_UNKNOWN};
-    int stepped = unwind.step(&cursor);
-    if (!query.function)
-        return (Rule){.kind = RULE_UNKNOWN};
-    if (is_misread(&query))
+    if (!frame_row_at(&entry, address, &row))
         return (Rule){.kind = RULE_UNREADABLE};
-    if (stepped <= 0) { /* Some versions also return 0 when they fail. */
-        unw_word_t caller = address;
-        unwind.get_reg(&cursor, UNW_REG_IP, &caller);
-        return (Rule){.kind = stepped == 0 && !caller ? RULE_OUTERMOST : RULE_UNREADABLE};
+    if (row.columns[COLUMN_RETURN].kind == PLACE_NOWHERE)
+        return (Rule){.kind = RULE_OUTERMOST};
+    Derivation derivation = {address, unknown, {.kind = RULE_STEP}};
+    derivation.frame = value_at(&derivation, &row.frame, unknown);
+    for (int column = 0; column < COLUMN_COUNT; column++) {
+        Value unchanged = column == COLUMN_SP
+                              ? derivation.frame
+                              : register_value(&derivation, (uint64_t)column_registers[column]);
+        derivation.rule.results[results[column]] =
+            term_of(value_at(&derivation, &row.columns[column], unchanged));
     }
-    for (int i = 0; i < RESULT_COUNT; i++) {
-        unw_word_t value = 0;
-        unwind.get_reg(&cursor, i == RESULT_PC ? UNW_REG_IP : result_registers[i], &value);
-        query.rule.results[i] = term_of(&query, value);
-    }
-    query.rule.kind = RULE_STEP;
-    return query.rule;
-}
-
-bool rule_derive(const Module *module, uintptr_t address, Rule *rule)
-{
-    if (!unwind.space || forks_running > own_forks_running)
-        return false;
-    *rule = ask_libunwind(module, address);
-    return true;
-}
-
-static bool load_libunwind(void)
-{
-    /* Privately, or its _Unwind_* functions could replace those that C++ exceptions use. */
-    void *library = dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
-    return library && (unwind.create_addr_space = dlsym(library, NAME_OF(unw_create_addr_space))) &&
-           (unwind.init_remote = dlsym(library, NAME_OF(unw_init_remote))) &&
-           (unwind.step = dlsym(library, NAME_OF(unw_step))) &&
-           (unwind.get_reg = dlsym(library, NAME_OF(unw_get_reg))) &&
-           (unwind.search_table = dlsym(library, NAME_OF(UNW_OBJ(dwarf_search_unwind_table))));
-}
-
-/* On first use some versions open a pipe, to test memory in walks of their own. It would take two
- * of the program's descriptors. */
-static void initialise_libunwind(void)
-{
-    int lowest_free[2] = {-1, -1};
-    SYSTEM_CALL(pipe2, lowest_free, O_CLOEXEC);
-    SYSTEM_CALL(close, lowest_free[0]);
-    SYSTEM_CALL(close, lowest_free[1]);
-    ask_libunwind(&(Module){0}, (uintptr_t)rules_start);
-    for (int i = 0; i < 2; i++) {
-        if (SYSTEM_CALL(fcntl, lowest_free[i], F_GETPIPE_SZ) > 0)
-            SYSTEM_CALL(close, lowest_free[i]);
-    }
-}
-
-void rules_start(void)
-{
-    static unw_accessors_t accessors = {
-        .find_proc_info = find_procedure,
-        .put_unwind_info = release_procedure,
-        .get_dyn_info_list_addr = find_generated_code,
-        .access_mem = access_memory,
-        .access_reg = access_register,
-    };
-    if (!load_libunwind()) {
-        complain("%s; stacks will be incomplete until libunwind is installed", dlerror());
-        return;
-    }
-    unwind.space = unwind.create_addr_space(&accessors, 0);
-    if (unwind.space)
-        initialise_libunwind();
-}
-
-void rules_before_fork(void)
-{
-    LOCKED;
-    forks_running++;
-    own_forks_running++;
-}
-
-void rules_after_fork(bool is_child)
-{
-    LOCKED;
-    own_forks_running--;
-    forks_running = is_child ? own_forks_running : forks_running - 1;
+    bool has_caller = derivation.rule.results[RESULT_PC].source != NO_SOURCE;
+    return has_caller ? derivation.rule : (Rule){.kind = RULE_UNREADABLE};
 }

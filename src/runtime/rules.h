@@ -1,10 +1,8 @@
-/* How to get from a frame to its caller's, according to libunwind's reading of .eh_frame.
+/* How to get from a frame to its caller's, according to .eh_frame. The table is run once for each
+ * address, on registers that are symbols, and the outcome is a rule for any real frame there.
  *
- * libunwind's own walk is not safe in a signal handler: it takes the loader's lock, reaches
- * thread-local data that may be allocated on demand, trusts the stack, and keeps what it learnt
- * after dlclose. So it is asked once per address, through its interface for other processes, to
- * step a frame whose registers are symbols. The outcome is a rule that can be applied to any real
- * frame at that address. */
+ * No unwinding library will do. Their walks are not safe in a signal handler, and loading one would
+ * put its dependencies into the program and tie the recorder to one C library. */
 #pragma once
 
 #include "runtime/machine.h"
@@ -19,10 +17,11 @@ typedef struct {
 } Term;
 
 #define NO_SOURCE (-1)
+#define LOADED(index) (REGISTER_COUNT + (index))
 
 typedef enum {
     RULE_UNKNOWN,
-    RULE_UNREADABLE, /* .eh_frame covers the address, but libunwind fails on it. */
+    RULE_UNREADABLE, /* .eh_frame covers the address, but says what a rule cannot. */
     RULE_OUTERMOST,
     RULE_STEP,
 } RuleKind;
@@ -36,11 +35,4 @@ typedef struct {
 
 extern const int result_registers[RESULT_COUNT];
 
-/* Loads libunwind, or says why stacks will be missing. */
-void rules_start(void);
-/* Needs the lock. False if libunwind cannot be asked now. */
-bool rule_derive(const Module *module, uintptr_t address, Rule *rule);
-
-/* Keep other threads out of libunwind during fork, which would copy its locks as held. */
-void rules_before_fork(void);
-void rules_after_fork(bool is_child);
+Rule rule_derive(const Module *module, uintptr_t address);

@@ -1,10 +1,8 @@
 #include "runtime/sampler.h"
 
-#include <elf.h>
-#include <sys/auxv.h>
+#include <string.h>
 
 #include "runtime/calls.h"
-#include "runtime/modules.h"
 #include "runtime/store.h"
 
 enum {
@@ -31,15 +29,31 @@ static uint64_t tick(void)
     return NANOSECONDS / store_header()->tick_frequency;
 }
 
-void sampler_start(Sampler *sampler, uint64_t clock)
+void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock)
 {
-    *sampler = (Sampler){.charged = clock};
+    /* Not the trail's frames, whose pages would then all be in use. */
+    memset(sampler, 0, offsetof(Sampler, trail.frames));
+    sampler->thread = thread;
+    sampler->charged = clock;
     timers_start_tick(&sampler->timers, period());
 }
 
 static int64_t time_owed(const Sampler *sampler, uint64_t now)
 {
     return (int64_t)(now - sampler->charged);
+}
+
+void sampler_give(Sampler *sampler, uint32_t frame, uint64_t time, uint32_t count)
+{
+    /* Time is given out at its end, and belongs to the slice of its middle. */
+    uint64_t now = store_now();
+    samples_add(sampler->thread, &sampler->cache,
+                (Portion){SPENT_ON_CPU, frame, time, count, time / 2 < now ? now - time / 2 : 0});
+}
+
+static uint64_t thinned_period(void)
+{
+    return period() << LOAD(store_header()->thinning);
 }
 
 void sampler_stop(Sampler *sampler)
@@ -50,12 +64,12 @@ void sampler_stop(Sampler *sampler)
         return;
     sampler->charged += (uint64_t)owed;
     /* More than this means that signals did not arrive, and then nothing tells where it went. */
-    if ((uint64_t)owed > 2 * period() + MOST_TICKS_OWED * tick())
+    if ((uint64_t)owed > 2 * thinned_period() + MOST_TICKS_OWED * tick())
         return;
     if (calls_are_paused())
         ADD(store_header()->paused_time, (uint64_t)owed);
     else if (sampler->has_been_sampled)
-        sample_add_time(sampler->last_sample, (uint64_t)owed);
+        sampler_give(sampler, sampler->last_frame, (uint64_t)owed, 0);
     else
         ADD(orphaned_time, (uint64_t)owed);
 }
@@ -91,19 +105,22 @@ static void speed_up(Sampler *sampler)
 static void take_sample(Sampler *sampler, const Interruption *interruption, Stack *stack,
                         uint64_t time)
 {
-    walk_stack(interruption->context, interruption->signal_return, stack);
-    sampler->last_sample = sample_for(stack->frames, stack->depth, &sampler->trail);
-    sample_add_time(sampler->last_sample, time);
-    if (sampler->last_sample && !stack->is_whole)
+    walk_stack(interruption->context, stack);
+    STORE(sampler->last_frame, frames_add_stack(stack, &sampler->trail));
+    sampler_give(sampler, sampler->last_frame, time, 1);
+    if (sampler->last_frame && !stack->is_whole)
         ADD(store_header()->partial_time, time);
-    if (stack->steps > FREE_STEPS)
-        sampler->next_walk = sampler->charged + (stack->steps - FREE_STEPS) * TIME_PER_STEP;
+    uint64_t pause = stack->steps > FREE_STEPS ? (stack->steps - FREE_STEPS) * TIME_PER_STEP : 0;
+    uint64_t thinning = thinned_period() - period();
+    sampler->next_walk = sampler->charged + (pause > thinning ? pause : thinning);
 }
 
 void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack *stack)
 {
-    if (store_has_failed())
+    if (store_has_failed()) {
+        store_explain_failure();
         timers_stop(&sampler->timers);
+    }
     if (!sampler->timers.has_timer)
         return;
     uint64_t now = read_clock(CLOCK_THREAD_CPUTIME_ID), before = sampler->charged;
@@ -118,26 +135,15 @@ void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack
         time += __atomic_exchange_n(&orphaned_time, 0, __ATOMIC_RELAXED);
     if (calls_are_paused()) {
         ADD(store_header()->paused_time, time);
-        sampler->last_sample = NULL;
+        STORE(sampler->last_frame, 0);
     } else {
         take_sample(sampler, interruption, stack, time);
     }
     if (before / PROCESS_CLOCK_INTERVAL != sampler->charged / PROCESS_CLOCK_INTERVAL)
-        STORE(store_header()->last_clock, read_clock(CLOCK_PROCESS_CPUTIME_ID));
+        store_note_clocks();
     if (!sampler->has_been_sampled)
         speed_up(sampler);
     sampler->has_been_sampled = true;
-}
-
-void sample_start_up(void)
-{
-    const Elf64_Ehdr *loader = (const Elf64_Ehdr *)getauxval(AT_BASE);
-    uint64_t now = read_clock(CLOCK_PROCESS_CPUTIME_ID), first = store_header()->first_clock;
-    if (!loader || now <= first)
-        return;
-    uintptr_t entry = (uintptr_t)loader + loader->e_entry;
-    StackFrame frame = {entry, module_number(module_at(entry))};
-    sample_add_time(sample_for(&frame, 1, NULL), now - first);
 }
 
 void sampler_reset(void)

@@ -2,6 +2,7 @@
  * the thread's CPU clock, so the total is right however often the signals come. */
 #pragma once
 
+#include "runtime/frames.h"
 #include "runtime/samples.h"
 #include "runtime/timers.h"
 
@@ -12,25 +13,26 @@ typedef struct {
     uint64_t event_time;  /* Periods of the event that are still to be given out. */
     uint64_t kernel_time; /* kernel_time_by_ticks() at the last tick. */
     uint64_t next_walk;   /* No stack is walked until the thread's clock reaches this. */
-    SampleRecord *last_sample;
+    uint32_t last_frame;
+    ThreadEntry *thread;
+    SampleCache cache;
     Trail trail;
 } Sampler;
 
 typedef struct {
     SignalSource source;
     const ucontext_t *context;
-    uintptr_t signal_return;
 } Interruption;
 
 /* All are called inside the recorder, by the thread itself. */
 
 /* The thread's time counts from `clock` on. */
-void sampler_start(Sampler *sampler, uint64_t clock);
+void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock);
 /* Also gives out the time since the last sample. */
 void sampler_stop(Sampler *sampler);
 /* `stack` is room to work in. */
 void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack *stack);
 
-/* Gives the time from exec until now to the loader, which spent it. */
-void sample_start_up(void);
+/* Gives CPU time to a frame, as if it had been sampled now. */
+void sampler_give(Sampler *sampler, uint32_t frame, uint64_t time, uint32_t count);
 void sampler_reset(void);

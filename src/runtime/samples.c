@@ -1,64 +1,109 @@
 #include "runtime/samples.h"
 
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "runtime/proc_files.h"
 #include "runtime/store.h"
-#include "runtime/table.h"
 
-/* From an address and a record's head to the record; a frame's tag is its number. */
-static Table *tree;
-static uint32_t frame_count;
+enum { MOST_SLICES = 1024, RECORDS_PER_THINNING = 1 << 17, MOST_THINNING = 30 };
 
-static const Slot *find_or_add(RecordHead head, uintptr_t address)
+static uint32_t thread_count, sample_count;
+
+static uint32_t slice_length(uint64_t when)
 {
-    uint64_t key = hash_step(0, (uint64_t)head.link << 32 | (uint64_t)head.module << 8 | head.kind);
-    const Slot *slot = table_find(LOAD(tree), address, key, NULL);
-    if (slot)
-        return slot;
+    uint32_t length = 1;
+    while (when / RECORDER_SLICE_UNIT / length >= MOST_SLICES)
+        length *= 2;
+    return length;
+}
+
+void samples_note_time(uint64_t when)
+{
+    if (slice_length(when) > LOAD(store_header()->longest_slice))
+        STORE(store_header()->longest_slice, slice_length(when));
+}
+
+void samples_refresh_name(const ThreadEntry *thread)
+{
+    ThreadRecord *record = LOAD(thread->record);
+    char name[sizeof record->name + 1] = "";
+    if (!record)
+        return;
+    if (thread->id == SYSTEM_CALL(gettid)) {
+        SYSTEM_CALL(prctl, PR_GET_NAME, name);
+    } else {
+        size_t length = read_thread_file(thread->id, "comm", name, sizeof name);
+        if (!length)
+            return;
+        name[length - 1] = '\0';
+    }
+    if (memcmp(record->name, name, sizeof record->name) != 0)
+        memcpy(record->name, name, sizeof record->name);
+}
+
+/* The last number stands for all the threads that find no other. */
+static bool number_thread(ThreadEntry *thread)
+{
+    if (thread->number)
+        return true;
+    if (thread_count < RECORDER_MAX_THREADS) {
+        ThreadRecord *record = store_reserve(sizeof *record, RECORDER_ALIGNMENT);
+        if (!record)
+            return false;
+        bool is_own = ++thread_count < RECORDER_MAX_THREADS;
+        record->head = (RecordHead){RECORD_THREAD, 0, 0, is_own ? thread->id : 0};
+        STORE(thread->record, is_own ? record : NULL);
+        samples_refresh_name(thread);
+        store_commit();
+    }
+    thread->number = (uint16_t)thread_count;
+    return true;
+}
+
+static SampleRecord *append(ThreadEntry *thread, Portion portion, uint8_t flags, uint32_t slice)
+{
     LOCKED;
-    if ((slot = table_find(tree, address, key, NULL)))
-        return slot;
-    bool is_frame = head.kind == RECORD_FRAME;
-    FrameRecord *record =
-        store_append(is_frame ? sizeof(FrameRecord) : sizeof(SampleRecord), RECORDER_ALIGNMENT);
+    SampleRecord *record = portion.frame && number_thread(thread)
+                               ? store_reserve(sizeof *record, RECORDER_ALIGNMENT)
+                               : NULL;
     if (!record)
         return NULL;
-    store_head(&record->head, head);
-    record->address = address;
-    return table_add(&tree, (Slot){address, key, is_frame ? ++frame_count : 0, record});
+    *record = (SampleRecord){
+        {RECORD_SAMPLE, flags, thread->number, portion.frame}, portion.time, portion.count, slice};
+    samples_note_time(portion.when);
+    store_commit();
+    if (++sample_count % RECORDS_PER_THINNING == 0 && store_header()->thinning < MOST_THINNING)
+        ADD(store_header()->thinning, 1);
+    return record;
 }
 
-SampleRecord *sample_for(const StackFrame *frames, size_t depth, Trail *trail)
+SampleRecord *samples_add(ThreadEntry *thread, SampleCache *cache, Portion portion)
 {
-    uint32_t caller = 0;
-    for (size_t level = 0; level + 1 < depth; level++) {
-        StackFrame frame = frames[depth - 1 - level];
-        if (level >= trail->depth || trail->frames[level].address != frame.address ||
-            trail->frames[level].module != frame.module) {
-            const Slot *slot =
-                find_or_add((RecordHead){RECORD_FRAME, 0, frame.module, caller}, frame.address);
-            if (!slot)
-                return NULL;
-            trail->frames[level].address = frame.address;
-            trail->frames[level].module = frame.module;
-            trail->frames[level].number = (uint32_t)slot->tag;
-            trail->depth = level + 1;
-        }
-        caller = trail->frames[level].number;
+    uint32_t length = slice_length(portion.when);
+    uint32_t slice = (uint32_t)(portion.when / RECORDER_SLICE_UNIT / length * length);
+    SampleRecord **recent =
+        &cache->recent[(portion.frame + 43 * portion.spent) % COUNT_OF(cache->recent)];
+    SampleRecord *record = *recent;
+    if (record && record->head.link == portion.frame && record->head.flags == portion.spent &&
+        record->slice == slice) {
+        ADD(record->time, portion.time);
+        ADD(record->count, portion.count);
+    } else {
+        record = *recent = append(thread, portion, (uint8_t)portion.spent, slice);
     }
-    const Slot *slot =
-        find_or_add((RecordHead){RECORD_SAMPLE, 0, frames->module, caller}, frames->address);
-    return slot ? slot->record : NULL;
+    if (record && portion.spent == SPENT_ON_CPU)
+        ADD(store_header()->sampled_time, portion.time);
+    return record;
 }
 
-void sample_add_time(SampleRecord *sample, uint64_t time)
+SampleRecord *samples_add_span(ThreadEntry *thread, Portion portion)
 {
-    if (!sample)
-        return;
-    ADD(sample->time, time);
-    ADD(store_header()->sampled_time, time);
+    return append(thread, portion, (uint8_t)(portion.spent | SAMPLE_IS_SPAN),
+                  (uint32_t)(portion.when / RECORDER_SLICE_UNIT));
 }
 
 void samples_reset(void)
 {
-    tree = NULL;
-    frame_count = 0;
+    thread_count = sample_count = 0;
 }

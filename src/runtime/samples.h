@@ -1,22 +1,37 @@
-/* The samples in the file: one tree for all threads, in which stacks share their outer frames and
- * a stack that recurs takes no more room. */
+/* The samples in the file. One counts a thread's time at a stack within a slice of the run. Slices
+ * grow with the run, and stacks are taken less often as the file grows, so its size follows the
+ * logarithm of the run's length while its totals stay exact. */
 #pragma once
 
-#include "runtime/walk.h"
+#include "runtime/layout.h"
+#include "runtime/system.h"
 
-/* The callers in a thread's last sample, outermost first. Most of them are in its next too. */
+/* A thread gets its record with its first sample. */
 typedef struct {
-    size_t depth;
-    struct {
-        uintptr_t address;
-        uint16_t module;
-        uint32_t number;
-    } frames[RECORDER_MAX_DEPTH];
-} Trail;
+    uint32_t id;
+    uint16_t number;
+    ThreadRecord *record;
+} ThreadEntry;
 
-/* Inside the recorder, without the lock. NULL if the file is full. `trail` may be NULL if there
- * are no callers. */
-SampleRecord *sample_for(const StackFrame *frames, size_t depth, Trail *trail);
-/* `sample` may be NULL. */
-void sample_add_time(SampleRecord *sample, uint64_t time);
+/* The latest samples of one writer, to add to. */
+typedef struct {
+    SampleRecord *recent[128];
+} SampleCache;
+
+typedef struct {
+    Spent spent;
+    uint32_t frame;
+    uint64_t time;
+    uint32_t count;
+    uint64_t when; /* As store_now() gives it. */
+} Portion;
+
+/* Inside the recorder, without the lock. NULL if the file is full. */
+SampleRecord *samples_add(ThreadEntry *thread, SampleCache *cache, Portion portion);
+/* Starts a record that is one stretch of time, for its writer to lengthen. */
+SampleRecord *samples_add_span(ThreadEntry *thread, Portion portion);
+/* Notes that the run has reached this time. */
+void samples_note_time(uint64_t when);
+/* Any thread may do this for any other. */
+void samples_refresh_name(const ThreadEntry *thread);
 void samples_reset(void);

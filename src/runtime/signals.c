@@ -1,25 +1,34 @@
 #include "runtime/signals.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "runtime/machine.h"
 #include "runtime/store.h"
 #include "runtime/threads.h"
 
-#define SIGNAL_BIT (UINT64_C(1) << (SAMPLE_SIGNAL - 1))
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* Programs still call them. */
 
 typedef int SetMask(int how, const sigset_t *set, sigset_t *old);
 
 static bool is_installed;
 static struct sigaction program_action; /* Under the lock. */
 static THREAD_LOCAL bool program_blocks;
+THREAD_LOCAL bool has_broken_wait;
+static uint64_t unmasked_handlers; /* The signals whose handlers asked for ours to be blocked. */
 
 DECLARE_NEXT(sigaction);
 DECLARE_NEXT(signal);
 DECLARE_NEXT(__sysv_signal);
+DECLARE_NEXT(sigset);
+DECLARE_NEXT(sigignore);
 DECLARE_NEXT(sigprocmask);
 DECLARE_NEXT(pthread_sigmask);
+
+static void set_in_mask(sigset_t *set, bool is_blocked)
+{
+    uint64_t mask = is_blocked ? mask_of(set) | SIGNAL_BIT : mask_of(set) & ~SIGNAL_BIT;
+    memcpy(set, &mask, sizeof mask);
+}
 
 static bool is_handler(sighandler_t handler)
 {
@@ -43,7 +52,7 @@ static bool change_real_mask(int how)
 /* Blocks the signal in earnest and sends it again, to wait or to find another thread. */
 static void postpone(siginfo_t *signal, ucontext_t *context)
 {
-    sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
+    set_in_mask(&context->uc_sigmask, true);
     program_blocks = false;
     long process = SYSTEM_CALL(getpid);
     if (signal->si_code == SI_TKILL)
@@ -67,10 +76,8 @@ static void deliver(siginfo_t *signal, ucontext_t *context)
     struct sigaction action = take_program_action();
     if (!is_handler(action.sa_handler))
         return;
-    uint64_t before, added;
-    memcpy(&before, &context->uc_sigmask, sizeof before);
-    memcpy(&added, &action.sa_mask, sizeof added);
-    uint64_t mask = before | added | (action.sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT);
+    uint64_t mask = mask_of(&context->uc_sigmask) | mask_of(&action.sa_mask) |
+                    (action.sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT);
     SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, KERNEL_SIGSET_SIZE);
     if (action.sa_flags & SA_SIGINFO)
         action.sa_sigaction(SAMPLE_SIGNAL, signal, context);
@@ -81,14 +88,13 @@ static void deliver(siginfo_t *signal, ucontext_t *context)
 static void handle(int number, siginfo_t *signal, void *context)
 {
     (void)number;
-    Interruption interruption = {signal_source(signal), context,
-                                 plain_address((uintptr_t)__builtin_return_address(0))};
+    Interruption interruption = {signal_source(signal), context};
+    signal_return_address = plain_address((uintptr_t)__builtin_return_address(0));
     if (interruption.source != SOURCE_PROGRAM) {
-        int error_number = errno;
+        has_broken_wait |= mask_of(&((ucontext_t *)context)->uc_sigmask) & SIGNAL_BIT;
         inside_recorder = true;
         thread_interrupt(&interruption);
         inside_recorder = false;
-        errno = error_number;
     } else if (program_blocks) {
         postpone(signal, context);
     } else {
@@ -100,11 +106,17 @@ void signals_start(void)
 {
     /* Looked up now, since these may first be called from a handler. */
     (void)NEXT(signal), (void)NEXT(__sysv_signal), (void)NEXT(sigprocmask);
-    (void)NEXT(pthread_sigmask);
+    (void)NEXT(pthread_sigmask), (void)NEXT(sigaction);
     struct sigaction action = {.sa_sigaction = handle,
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     memset(&action.sa_mask, 0xff, sizeof action.sa_mask); /* sigfillset leaves out cancellation. */
-    STORE(is_installed, NEXT(sigaction)(SAMPLE_SIGNAL, &action, &program_action) == 0);
+    /* Sanitizers stand in for sigaction and put signals off, but not under glibc's other name. */
+    void *direct = NULL;
+    __typeof__(&sigaction) install =
+        find_next(&direct, "__sigaction") ? (__typeof__(&sigaction))direct : NEXT(sigaction);
+    STORE(is_installed, install(SAMPLE_SIGNAL, &action, &program_action) == 0);
+    if (install(SAMPLE_SIGNAL, NULL, &action) == 0)
+        signal_return_address = (uintptr_t)action.sa_restorer;
 }
 
 bool signals_program_blocks(void)
@@ -125,23 +137,21 @@ void signals_enter_thread(bool creator_blocks)
 
 static int change_mask(SetMask *set_mask, int how, const sigset_t *set, sigset_t *old)
 {
-    if (inside_recorder) /* libunwind is asking to block what is blocked. */
-        return 0;
     bool blocked = program_blocks;
     sigset_t real;
     if (set && (how == SIG_BLOCK || how == SIG_UNBLOCK || how == SIG_SETMASK)) {
         real = *set;
         set = &real;
-        bool is_named = sigismember(&real, SAMPLE_SIGNAL) == 1;
+        bool is_named = mask_of(&real) & SIGNAL_BIT;
         bool pretend = is_named && how != SIG_UNBLOCK && !masks_are_real();
         if (pretend)
-            sigdelset(&real, SAMPLE_SIGNAL);
+            set_in_mask(&real, false);
         if (is_named || how == SIG_SETMASK)
             program_blocks = pretend;
     }
     int result = set_mask(how, set, old);
     if (result == 0 && old && blocked)
-        sigaddset(old, SAMPLE_SIGNAL);
+        set_in_mask(old, true);
     return result;
 }
 
@@ -167,6 +177,26 @@ static sighandler_t exchange_handler(sighandler_t handler, int flags)
         .sa_handler;
 }
 
+/* A handler that blocks every signal is sampled all the same, or its time would go to the code that
+ * it interrupted. */
+static int set_other_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+    struct sigaction real;
+    uint64_t own_bit = number > 0 && number <= 64 ? UINT64_C(1) << (number - 1) : 0;
+    bool pretends = action && !masks_are_real() && mask_of(&action->sa_mask) & SIGNAL_BIT;
+    if (pretends) {
+        real = *action;
+        set_in_mask(&real.sa_mask, false);
+    }
+    bool pretended = LOAD(unmasked_handlers) & own_bit;
+    int result = NEXT(sigaction)(number, pretends ? &real : action, old);
+    if (result == 0 && old && pretended)
+        set_in_mask(&old->sa_mask, true);
+    if (result == 0 && action && pretends != pretended && store_is_ours())
+        __atomic_fetch_xor(&unmasked_handlers, own_bit, __ATOMIC_RELAXED);
+    return result;
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved names. */
 
 EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
@@ -182,7 +212,7 @@ EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
     if (!is_shared(number))
-        return NEXT(sigaction)(number, action, old);
+        return set_other_action(number, action, old);
     struct sigaction previous = exchange_action(action);
     if (old)
         *old = previous;
@@ -200,6 +230,37 @@ EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return is_shared(number) ? exchange_handler(handler, (int)(SA_RESETHAND | SA_NODEFER))
                              : NEXT(__sysv_signal)(number, handler);
+}
+
+EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    return __sysv_signal(number, handler);
+}
+
+EXPORT sighandler_t bsd_signal(int number, sighandler_t handler);
+sighandler_t bsd_signal(int number, sighandler_t handler)
+{
+    return signal(number, handler);
+}
+
+EXPORT sighandler_t sigset(int number, sighandler_t handler)
+{
+    if (!is_shared(number))
+        return NEXT(sigset)(number, handler);
+    sigset_t only = {0}, before = {0};
+    set_in_mask(&only, true);
+    sighandler_t old =
+        handler == SIG_HOLD ? exchange_action(NULL).sa_handler : exchange_handler(handler, 0);
+    change_mask(NEXT(sigprocmask), handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &only, &before);
+    return mask_of(&before) & SIGNAL_BIT ? SIG_HOLD : old;
+}
+
+EXPORT int sigignore(int number)
+{
+    if (!is_shared(number))
+        return NEXT(sigignore)(number);
+    exchange_handler(SIG_IGN, 0);
+    return 0;
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -2,7 +2,20 @@
  * gets the signals that are meant for it. Threads that block every signal are still sampled. */
 #pragma once
 
-#include <stdbool.h>
+#include "runtime/timers.h"
+
+#define SIGNAL_BIT (UINT64_C(1) << (SAMPLE_SIGNAL - 1))
+
+/* The part of a set that the kernel reads. */
+static inline uint64_t mask_of(const sigset_t *set)
+{
+    uint64_t mask;
+    __builtin_memcpy(&mask, set, sizeof mask);
+    return mask;
+}
+
+/* Set when our signal arrives through the mask of a call such as ppoll, which it then ends. */
+extern THREAD_LOCAL bool has_broken_wait;
 
 /* Installs the handler. */
 void signals_start(void);

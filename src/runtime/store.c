@@ -3,16 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
+#include <unistd.h>
 
-#include "runtime/machine.h"
+#include "runtime/identity.h"
+#include "runtime/text.h"
 
 /* The file grows by an eighth at a time, within these bounds. */
 enum { SMALLEST_EXTENT = 8 << 10, LARGEST_EXTENT = 1 << 20 };
@@ -20,70 +17,42 @@ enum { SMALLEST_EXTENT = 8 << 10, LARGEST_EXTENT = 1 << 20 };
 static char folder[PATH_MAX], run[32], path[PATH_MAX + NAME_MAX];
 static RecorderHeader draft, *header = &draft;
 static ino_t inode;
-static bool has_failed;
+static long failure; /* An errno. */
+static bool has_explained;
 static bool is_first_process;
-static uint64_t children_at_launch;
+static uint64_t children_at_launch, start_time;
 
 /* The part of the file that is being filled. */
 static struct {
     char *memory;
     uint64_t start, end;
+    uint64_t reserved; /* The end of the last record, whole or not. */
 } extent;
-
-static uint32_t rank_from_environment(void)
-{
-    static const char *const names[] = {RECORDER_RANK_VARIABLES};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *text = getenv(names[i]);
-        size_t digits = text ? strspn(text, "0123456789") : 0;
-        if (digits && digits < 10 && !text[digits])
-            return (uint32_t)strtoul(text, NULL, 10);
-    }
-    return RECORDER_NO_RANK;
-}
-
-static uint32_t kernel_tick_frequency(void)
-{
-    struct timespec tick = {0};
-    SYSTEM_CALL(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
-    return tick.tv_nsec ? (uint32_t)((NANOSECONDS + tick.tv_nsec / 2) / tick.tv_nsec) : 100;
-}
 
 static void read_clocks_at_launch(void)
 {
-    char *text = getenv(RECORDER_CLOCK_VARIABLE);
-    if (!text || strtol(text, &text, 10) != SYSTEM_CALL(getpid) || *text != ':')
+    const char *text = environment_value(environ, RECORDER_CLOCK_VARIABLE);
+    if (!text || text_take_number(&text, 10) != draft.process_id || !text_take(&text, ":"))
         return;
-    draft.first_clock = strtoull(text + 1, &text, 10);
-    is_first_process = *text == ':';
-    children_at_launch = is_first_process ? strtoull(text + 1, NULL, 10) : 0;
+    draft.first_clock = text_take_number(&text, 10);
+    is_first_process = text_take(&text, ":");
+    children_at_launch = text_take_number(&text, 10);
 }
 
-static bool copy_setting(char *to, size_t size, const char *name)
+static bool copy_setting(Text to, const char *name)
 {
-    const char *value = getenv(name);
-    return value && (size_t)snprintf(to, size, "%s", value) < size;
+    const char *value = environment_value(environ, name);
+    return value && text_add(&to, value);
 }
 
 bool store_configure(void)
 {
-    char frequency[8];
-    if (!copy_setting(folder, sizeof folder, RECORDER_FOLDER_VARIABLE) ||
-        !copy_setting(run, sizeof run, RECORDER_RUN_VARIABLE) ||
-        !copy_setting(frequency, sizeof frequency, RECORDER_FREQUENCY_VARIABLE))
+    const char *frequency = environment_value(environ, RECORDER_FREQUENCY_VARIABLE);
+    if (!frequency || !copy_setting(TEXT_IN(folder), RECORDER_FOLDER_VARIABLE) ||
+        !copy_setting(TEXT_IN(run), RECORDER_RUN_VARIABLE))
         return false;
-    draft = (RecorderHeader){
-        .magic = RECORDER_MAGIC,
-        .version = RECORDER_VERSION,
-        .header_size = sizeof draft,
-        .machine = ELF_MACHINE,
-        .rank = rank_from_environment(),
-        .frequency = (uint32_t)strtoul(frequency, NULL, 10),
-        .tick_frequency = kernel_tick_frequency(),
-    };
-    struct utsname system = {0};
-    uname(&system);
-    snprintf(draft.host, sizeof draft.host, "%s", system.nodename);
+    draft.frequency = (uint32_t)text_take_number(&frequency, 10);
+    describe_program(&draft);
     store_reset();
     read_clocks_at_launch();
     return draft.frequency >= 1 && draft.frequency <= RECORDER_MAX_FREQUENCY;
@@ -95,8 +64,10 @@ void store_reset(void)
 {
     draft.flags = header->flags & RECORDER_INSTRUMENTED;
     draft.size = sizeof draft;
-    draft.process_id = (uint32_t)SYSTEM_CALL(getpid);
     draft.first_clock = draft.last_clock = draft.paused_time = 0;
+    draft.elapsed = draft.watcher_time = draft.longest_slice = 0;
+    describe_process(&draft);
+    start_time = read_clock(CLOCK_MONOTONIC);
     is_first_process = false;
     header = &draft;
     extent.start = extent.end = 0;
@@ -107,33 +78,46 @@ RecorderHeader *store_header(void)
     return LOAD(header);
 }
 
+bool store_has_file(void)
+{
+    return store_header() != &draft;
+}
+
 void store_set_flag(uint32_t flag)
 {
     __atomic_fetch_or(&store_header()->flags, flag, __ATOMIC_RELAXED);
 }
 
-static void clear_flag(RecorderHeader *of, uint32_t flag)
+void store_clear_flag(uint32_t flag)
 {
-    __atomic_fetch_and(&of->flags, ~flag, __ATOMIC_RELAXED);
+    __atomic_fetch_and(&store_header()->flags, ~flag, __ATOMIC_RELAXED);
 }
 
-/* The time of any other process that goes unrecorded shows in the first one's children_time. */
-void store_mark_replaced(bool is_replaced)
+bool store_is_first_process(void)
 {
-    if (!is_first_process || !store_is_ours())
-        return;
-    if (is_replaced)
-        store_set_flag(RECORDER_REPLACED);
-    else
-        clear_flag(store_header(), RECORDER_REPLACED);
+    return is_first_process && store_is_ours();
+}
+
+void store_backdate(uint64_t age)
+{
+    start_time -= age;
+    store_header()->start_date -= age;
+}
+
+uint64_t store_now(void)
+{
+    return read_clock(CLOCK_MONOTONIC) - start_time;
 }
 
 void store_note_clocks(void)
 {
+    STORE(store_header()->elapsed, store_now());
     STORE(store_header()->last_clock, read_clock(CLOCK_PROCESS_CPUTIME_ID));
-    uint64_t children = is_first_process ? children_clock() : 0;
-    if (children > children_at_launch)
-        STORE(store_header()->children_time, children - children_at_launch);
+    struct rusage used = {0};
+    if (is_first_process)
+        SYSTEM_CALL(getrusage, RUSAGE_CHILDREN, &used);
+    if (cpu_time_in(&used) > children_at_launch)
+        STORE(store_header()->children_time, cpu_time_in(&used) - children_at_launch);
 }
 
 bool store_is_ours(void)
@@ -148,16 +132,24 @@ bool store_is_usable(void)
 
 bool store_has_failed(void)
 {
-    return LOAD(has_failed);
+    return LOAD(failure);
+}
+
+void store_explain_failure(void)
+{
+    if (store_has_failed() && !EXCHANGE(has_explained, true))
+        STORE(has_explained,
+              COMPLAIN("cannot write ", path, ": ", describe_error(failure),
+                       "; the program goes on, but ",
+                       store_has_file() ? "its recording is incomplete" : "is not recorded"));
 }
 
 void store_fail(long error_number)
 {
-    if (__atomic_exchange_n(&has_failed, true, __ATOMIC_SEQ_CST))
+    if (EXCHANGE(failure, error_number))
         return;
     store_set_flag(RECORDER_INCOMPLETE);
-    complain("cannot write %s: %s; the program goes on, but %s", path, describe_error(error_number),
-             store_header() == &draft ? "is not recorded" : "its recording is incomplete");
+    store_explain_failure();
 }
 
 /* This file follows the one at `path`. The CPU clock runs on through exec, so it begins where that
@@ -168,7 +160,7 @@ static void follow_earlier_file(void)
     long file = SYSTEM_CALL(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
     SYSTEM_CALL(read, file, &earlier, sizeof earlier);
     if (is_first_process && earlier.flags & RECORDER_REPLACED) {
-        clear_flag(&earlier, RECORDER_REPLACED);
+        earlier.flags &= ~(uint32_t)RECORDER_REPLACED;
         SYSTEM_CALL(pwrite64, file, &earlier.flags, sizeof earlier.flags,
                     offsetof(RecorderHeader, flags));
     }
@@ -180,17 +172,31 @@ static void follow_earlier_file(void)
         draft.first_clock = end < now ? end : now;
 }
 
+static void name_file(unsigned image)
+{
+    Text name = TEXT_IN(path);
+    text_add(&name, folder);
+    text_add(&name, "/");
+    char *host = name.next;
+    for (text_add(&name, draft.host); *host; host++)
+        *host = (char)(*host == '/' ? '_' : *host);
+    text_add(&name, "-");
+    text_add_number(&name, draft.process_id);
+    text_add(&name, "-");
+    text_add_number(&name, image);
+    if (draft.rank != RECORDER_NO_RANK) {
+        text_add(&name, RECORDER_RANK_PREFIX);
+        text_add_number(&name, draft.rank);
+    }
+    text_add(&name, ".");
+    text_add(&name, run);
+    text_add(&name, RECORDER_SUFFIX);
+}
+
 static long create_file(void)
 {
-    char host[sizeof draft.host], rank[24] = "";
-    memcpy(host, draft.host, sizeof host);
-    for (char *slash; (slash = strchr(host, '/'));)
-        *slash = '_';
-    if (draft.rank != RECORDER_NO_RANK)
-        snprintf(rank, sizeof rank, RECORDER_RANK_PREFIX "%u", draft.rank);
     for (unsigned image = 0;; image++) {
-        snprintf(path, sizeof path, "%s/%s-%u-%u%s.%s" RECORDER_SUFFIX, folder, host,
-                 draft.process_id, image, rank, run);
+        name_file(image);
         long file =
             SYSTEM_CALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (file != -EEXIST)
@@ -234,23 +240,21 @@ static long fill(long file, uint64_t start, uint64_t end)
     return 0;
 }
 
-static uint64_t round_up(uint64_t value, uint64_t unit)
-{
-    return (value + unit - 1) / unit * unit;
-}
-
 /* Closes the file, and returns 0 or a negated errno. */
 static long map_extent(long file)
 {
-    uint64_t page = getauxval(AT_PAGESZ), start = round_up(extent.end, page), size = start / 8;
+    uint64_t start = round_up(extent.end, page_size), size = start / 8;
     size = size < SMALLEST_EXTENT ? SMALLEST_EXTENT : size > LARGEST_EXTENT ? LARGEST_EXTENT : size;
-    size = round_up(size, page);
+    size = round_up(size, page_size);
     long result = fill(file, extent.end, start + size);
     if (!result)
         result = SYSTEM_CALL(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, start);
     long closed = SYSTEM_CALL(close, file); /* NFS reports a full disk only now. */
     if (result < 0 || closed < 0)
         return result < 0 ? result : closed;
+    /* What is still in use comes back from the file. */
+    if (extent.end)
+        release_memory(extent.memory, extent.end - extent.start);
     extent.memory = (char *)result;
     extent.start = start;
     extent.end = start + size;
@@ -282,13 +286,18 @@ static bool grow(void)
     return result >= 0;
 }
 
-void *store_append(size_t size, size_t alignment)
+void *store_reserve(size_t size, size_t alignment)
 {
-    if (has_failed || (round_up(header->size, alignment) + size > extent.end && !grow()))
+    if (failure || (round_up(header->size, alignment) + size > extent.end && !grow()))
         return NULL;
     uint64_t at = round_up(header->size > extent.start ? header->size : extent.start, alignment);
-    STORE(header->size, at + size);
+    extent.reserved = at + size;
     return extent.memory + (at - extent.start);
+}
+
+void store_commit(void)
+{
+    STORE(header->size, extent.reserved);
 }
 
 void store_trim(void)

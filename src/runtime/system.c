@@ -2,28 +2,45 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
-#include <pthread.h>
+#include <linux/futex.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { SMALLEST_PAGE = 4096 };
+enum { FREE, TAKEN, WAITED_FOR };
 
+size_t page_size;
 THREAD_LOCAL bool inside_recorder;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+Lock main_lock;
 static struct stat standard_error;
+
+void system_start(void)
+{
+    page_size = getauxval(AT_PAGESZ);
+    SYSTEM_CALL(fstat, STDERR_FILENO, &standard_error);
+}
 
 void *map_memory(size_t size)
 {
     long address =
         SYSTEM_CALL(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-    return address < 0 ? NULL : (void *)address;
+    if (address < 0)
+        return NULL;
+    /* Most of it is never touched, unless the kernel backs it with huge pages. */
+    SYSTEM_CALL(madvise, address, size, MADV_NOHUGEPAGE);
+    return (void *)address;
+}
+
+void release_memory(void *start, size_t size)
+{
+    uintptr_t first = round_up((uintptr_t)start, page_size);
+    uintptr_t end = ((uintptr_t)start + size) / page_size * page_size;
+    if (first < end)
+        SYSTEM_CALL(madvise, first, end - first, MADV_DONTNEED);
 }
 
 uint64_t read_clock(clockid_t clock)
@@ -33,49 +50,21 @@ uint64_t read_clock(clockid_t clock)
     return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
 }
 
-/* The kernel copies the set before it rejects the operation, so the error tells the cases apart. */
-static bool page_is_readable(uintptr_t page)
+/* Not the private kind, with which the kernel would not announce the end of a thread. */
+void sleep_on(uint32_t *word, uint32_t value, uint64_t timeout)
 {
-    return page && SYSTEM_CALL(rt_sigprocmask, -1, page, NULL, KERNEL_SIGSET_SIZE) == -EINVAL;
+    struct timespec limit = {(time_t)(timeout / NANOSECONDS), (long)(timeout % NANOSECONDS)};
+    SYSTEM_CALL(futex, word, FUTEX_WAIT, value, timeout ? &limit : NULL);
 }
 
-bool probe_range(Probe *probe, uintptr_t address, size_t size)
+void wake_sleeper(uint32_t *word)
 {
-    if (address < SMALLEST_PAGE || address + size < address)
-        return false;
-    for (uintptr_t page = address & -(uintptr_t)SMALLEST_PAGE; page < address + size;
-         page += SMALLEST_PAGE) {
-        if (page != probe->page && !page_is_readable(page))
-            return false;
-        probe->page = page;
-    }
-    return true;
-}
-
-bool probe_word(Probe *probe, uintptr_t address, uintptr_t *word)
-{
-    if (!probe_range(probe, address, sizeof *word))
-        return false;
-    __builtin_memcpy(word, (const void *)address, sizeof *word);
-    return true;
-}
-
-bool copy_unstable(void *to, uintptr_t from, size_t size)
-{
-    struct iovec local = {to, size}, remote = {(void *)from, size};
-    long copied = SYSTEM_CALL(process_vm_readv, SYSTEM_CALL(gettid), &local, 1, &remote, 1);
-    if (copied != -ENOSYS && copied != -EPERM)
-        return copied == (long)size;
-    /* Emulators and some sandboxes lack that call. */
-    if (!probe_range(&(Probe){0}, from, size))
-        return false;
-    memcpy(to, (const void *)from, size);
-    return true;
+    SYSTEM_CALL(futex, word, FUTEX_WAKE, 1);
 }
 
 Section section_enter(void)
 {
-    Section section = {.error_number = errno, .was_inside = inside_recorder};
+    Section section = {.was_inside = inside_recorder};
     uint64_t all = UINT64_MAX;
     SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, &all, &section.mask, KERNEL_SIGSET_SIZE);
     inside_recorder = true;
@@ -85,53 +74,61 @@ Section section_enter(void)
 void section_leave(const Section *section)
 {
     inside_recorder = section->was_inside;
-    errno = section->error_number;
     SYSTEM_CALL(rt_sigprocmask, SIG_SETMASK, &section->mask, NULL, KERNEL_SIGSET_SIZE);
 }
 
-int lock_take(void)
+/* Not the C library's mutex: sanitizers stand in for it, and it does without atomic instructions
+ * while it knows of only one thread. */
+Lock *lock_take(Lock *lock)
 {
-    return pthread_mutex_lock(&lock);
+    enum { SPINS = 2000 };
+    for (int spin = 0; spin < SPINS; spin++) {
+        uint32_t expected = FREE;
+        if (LOAD(lock->state) == FREE &&
+            __atomic_compare_exchange_n(&lock->state, &expected, TAKEN, false, __ATOMIC_ACQUIRE,
+                                        __ATOMIC_RELAXED))
+            return lock;
+    }
+    while (EXCHANGE(lock->state, WAITED_FOR) != FREE)
+        sleep_on(&lock->state, WAITED_FOR, 0);
+    return lock;
 }
 
-void lock_release(const int *unused)
+void lock_release(Lock *const *lock)
 {
-    (void)unused;
-    pthread_mutex_unlock(&lock);
-}
-
-void lock_reset(void)
-{
-    pthread_mutex_init(&lock, NULL);
+    if (EXCHANGE((*lock)->state, FREE) == WAITED_FOR)
+        wake_sleeper(&(*lock)->state);
 }
 
 void *find_next(void **cache, const char *name)
 {
-    if (!LOAD(*cache))
-        STORE(*cache, dlsym(RTLD_NEXT, name));
-    return LOAD(*cache);
+    static char absent;
+    void *found = LOAD(*cache);
+    if (!found && !(found = dlsym(RTLD_NEXT, name))) {
+        dlerror(); /* Or the program would take the failure for its own. */
+        found = &absent;
+    }
+    STORE(*cache, found);
+    return found == &absent ? NULL : found;
 }
 
-void messages_start(void)
+static struct iovec piece(const char *text)
 {
-    SYSTEM_CALL(fstat, STDERR_FILENO, &standard_error);
+    return (struct iovec){(void *)text, strlen(text)};
 }
 
-void complain(const char *format, ...)
+bool complain(const char *const pieces[])
 {
     struct stat now = {0};
     if (SYSTEM_CALL(fstat, STDERR_FILENO, &now) < 0 || now.st_dev != standard_error.st_dev ||
         now.st_ino != standard_error.st_ino)
-        return;
-    char line[1024] = "anyprof: warning: ";
-    size_t length = strlen(line);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length, format, arguments);
-    va_end(arguments);
-    length = strlen(line);
-    line[length] = '\n';
-    SYSTEM_CALL(write, STDERR_FILENO, line, length + 1);
+        return false;
+    struct iovec line[10] = {piece("anyprof: warning: ")};
+    size_t count = 1;
+    while (*pieces && count + 1 < COUNT_OF(line))
+        line[count++] = piece(*pieces++);
+    line[count++] = piece("\n");
+    return SYSTEM_CALL(writev, STDERR_FILENO, line, count) > 0;
 }
 
 const char *describe_error(long error_number)

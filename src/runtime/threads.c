@@ -10,7 +10,7 @@
 #include "runtime/signals.h"
 #include "runtime/store.h"
 
-static Thread *idle;
+static Thread *all, *idle;
 static pthread_key_t exit_key;
 static THREAD_LOCAL Thread *current;
 static THREAD_LOCAL bool has_ended;
@@ -18,18 +18,27 @@ static THREAD_LOCAL bool has_ended;
 DECLARE_NEXT(pthread_create);
 DECLARE_NEXT(thrd_create);
 
-Thread *thread_borrow(void)
+static Thread *thread_borrow(void)
 {
     LOCKED;
-    Thread *thread = idle ? idle : map_memory(sizeof *thread);
-    if (thread)
+    Thread *thread = idle;
+    if (thread) {
         idle = thread->next_idle;
-    else
+    } else if ((thread = map_memory(sizeof *thread))) {
+        thread->next = all;
+        STORE(all, thread);
+    } else {
         store_fail(ENOMEM);
+    }
     return thread;
 }
 
-void thread_give_back(Thread *thread)
+Thread *threads_all(void)
+{
+    return LOAD(all);
+}
+
+static void thread_give_back(Thread *thread)
 {
     LOCKED;
     thread->next_idle = idle;
@@ -44,7 +53,18 @@ static void attach(Thread *thread, uint64_t clock)
     calls_table = thread->calls.table;
     thread->exit_rounds = 0;
     pthread_setspecific(exit_key, thread);
-    sampler_start(&thread->sampler, clock);
+    thread->entry = (ThreadEntry){.id = (uint32_t)SYSTEM_CALL(gettid)};
+    signal_stack_install(&thread->signal_stack);
+    sampler_start(&thread->sampler, &thread->entry, clock);
+    waits_start(&thread->waits, &thread->entry, &thread->sampler.last_frame);
+}
+
+static void release(Thread *thread)
+{
+    sampler_stop(&thread->sampler);
+    waits_stop(&thread->waits);
+    signal_stack_remove(&thread->signal_stack);
+    thread_give_back(thread);
 }
 
 static void detach(void *state)
@@ -59,10 +79,8 @@ static void detach(void *state)
     current = NULL;
     calls_table = NULL;
     has_ended = true;
-    if (!store_is_ours())
-        return;
-    sampler_stop(&thread->sampler);
-    thread_give_back(thread);
+    if (store_is_ours())
+        release(thread);
 }
 
 Thread *thread_current(void)
@@ -82,9 +100,29 @@ void threads_start(void)
 void threads_reset(void)
 {
     idle = NULL;
-    if (current)
+    all = current;
+    if (current) {
         current->calls = (Calls){0};
+        current->next = NULL;
+        current->waits.lock = (Lock){0};
+    }
     attach(current, 0);
+}
+
+void threads_finish(void)
+{
+    if (current)
+        sampler_stop(&current->sampler);
+    for (Thread *thread = threads_all(); thread; thread = thread->next)
+        waits_stop(&thread->waits);
+}
+
+void thread_work(void (*function)(void *), void *argument)
+{
+    if (current)
+        call_on_stack(argument, function, current->work_stack + sizeof current->work_stack);
+    else
+        function(argument);
 }
 
 static void sample(void *interruption)
@@ -95,8 +133,7 @@ static void sample(void *interruption)
 void thread_interrupt(const Interruption *interruption)
 {
     if (current)
-        call_on_stack((void *)interruption, sample,
-                      current->handler_stack + sizeof current->handler_stack);
+        thread_work(sample, (void *)interruption);
 }
 
 /* NULL if the new thread is not to be recorded. */
@@ -124,10 +161,8 @@ static void begin(Thread *thread)
 {
     signals_enter_thread(thread->blocks_signal);
     SECTION;
-    if (current) { /* A signal handler got here first. */
-        sampler_stop(&current->sampler);
-        thread_give_back(current);
-    }
+    if (current) /* A signal handler got here first. */
+        release(current);
     attach(thread, 0);
 }
 
@@ -161,6 +196,8 @@ EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void 
 
 EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 {
+    if (!NEXT(thrd_create))
+        return thrd_error;
     Thread *thread = prepare((void *(*)(void *))(void (*)(void))routine, argument);
     if (!thread)
         return NEXT(thrd_create)(id, routine, argument);

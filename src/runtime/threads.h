@@ -5,16 +5,21 @@
 
 #include "runtime/calls.h"
 #include "runtime/sampler.h"
+#include "runtime/signal_stack.h"
+#include "runtime/waits.h"
 
 typedef struct Thread Thread;
 
 struct Thread {
-    /* The handler runs here, since the program's stack may have little room. */
-    _Alignas(16) char handler_stack[48 << 10];
+    /* The recorder works here, since the program's stack may have little room. */
+    _Alignas(16) char work_stack[24 << 10];
+    SignalStack signal_stack;
+    ThreadEntry entry;
+    Waits waits;
     Calls calls;
     Sampler sampler;
     Stack stack;
-    Thread *next_idle;
+    Thread *next, *next_idle;
     int exit_rounds;
 
     /* From the creator to the new thread. */
@@ -28,10 +33,13 @@ struct Thread {
 /* Starts to record the calling thread. */
 void threads_start(void);
 void threads_reset(void);
+/* At the end of the process: gives out what every thread has left. */
+void threads_finish(void);
+/* All, idle ones too, by `next`. None is ever removed. */
+Thread *threads_all(void);
 /* Takes up a thread that began unseen. NULL once the thread has ended, or without memory. */
 Thread *thread_current(void);
-/* For the last calls of a thread that has ended. */
-Thread *thread_borrow(void);
-void thread_give_back(Thread *thread);
+/* Runs the function on the calling thread's work stack, if it has one. */
+void thread_work(void (*function)(void *), void *argument);
 /* Takes a sample of the calling thread, if it is being recorded. */
 void thread_interrupt(const Interruption *interruption);

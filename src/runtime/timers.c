@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 
 /* The kernel's numbers for the calling thread's clocks that advance by whole ticks. */
@@ -50,11 +49,11 @@ bool timers_start_event(Timers *timers, uint64_t period)
     if (file < 0)
         return false;
     /* A mapping holds the event without a descriptor, and passes to neither fork nor exec. */
-    long mapping = SYSTEM_CALL(mmap, NULL, getauxval(AT_PAGESZ), PROT_READ, MAP_SHARED, file);
+    long mapping = SYSTEM_CALL(mmap, NULL, page_size, PROT_READ, MAP_SHARED, file);
     if (mapping > 0 && send_signals_here(file))
         timers->event = (void *)mapping;
     else if (mapping > 0)
-        SYSTEM_CALL(munmap, mapping, getauxval(AT_PAGESZ));
+        SYSTEM_CALL(munmap, mapping, page_size);
     SYSTEM_CALL(close, file);
     return timers->event;
 }
@@ -64,7 +63,7 @@ void timers_stop(Timers *timers)
     if (timers->has_timer)
         SYSTEM_CALL(timer_delete, timers->timer);
     if (timers->event)
-        SYSTEM_CALL(munmap, timers->event, getauxval(AT_PAGESZ));
+        SYSTEM_CALL(munmap, timers->event, page_size);
     *timers = (Timers){0};
 }
 

@@ -1,8 +1,19 @@
 #include "runtime/walk.h"
 
+#include "runtime/eh_frame.h"
+#include "runtime/probe.h"
 #include "runtime/rule_cache.h"
 
-enum { MAX_STEPS = 1 << 17, UNFOLDED_DEPTH = RECORDER_MAX_DEPTH / 2, RECENT_MODULES = 16 };
+enum {
+    MAX_STEPS = 1 << 17,
+    UNFOLDED_DEPTH = RECORDER_MAX_DEPTH / 2,
+    RECENT_MODULES = 16,
+    LARGEST_SEARCHED_FRAME = 64 << 10,
+    /* As far as the general registers go. */
+    CONTEXT_SIZE = offsetof(ucontext_t, uc_mcontext) + 36 * sizeof(uintptr_t)
+};
+
+uintptr_t signal_return_address;
 
 typedef struct {
     uintptr_t values[REGISTER_COUNT + RULE_MAX_LOADS]; /* With room for a rule's loads. */
@@ -17,8 +28,6 @@ typedef struct {
     const Module *recent[RECENT_MODULES]; /* Already checked during this walk. */
     size_t recent_count;
 } Walk;
-
-#define LOADED(index) (REGISTER_COUNT + (index))
 
 /* Guesses for code that .eh_frame does not cover: a stub that has not touched the stack, and a
  * function that keeps a frame pointer. */
@@ -125,10 +134,54 @@ static Step apply(Walk *walk, const Rule *rule, bool is_guess, uintptr_t signal_
 static Step leave_signal_handler(Walk *walk)
 {
     uintptr_t context = walk->registers.values[REGISTER_SP] + SIGNAL_CONTEXT_OFFSET;
-    if (!probe_range(&walk->probe, context, offsetof(ucontext_t, uc_mcontext) + sizeof(mcontext_t)))
-        return STEP_FAILED;
+    if (!walk->probe.copy) {
+        if (!probe_range(&walk->probe, context, CONTEXT_SIZE))
+            return STEP_FAILED;
+    } else {
+        walk->probe.page = 0;
+        if (!copy_unstable(walk->probe.copy, context, CONTEXT_SIZE))
+            return STEP_FAILED;
+        context = (uintptr_t)walk->probe.copy;
+    }
     load_context(walk, (const ucontext_t *)context);
     return STEP_TAKEN;
+}
+
+/* What the call before this return address leads to, as call_ending_at says it. */
+static uintptr_t call_target(uintptr_t address, bool may_be_new, const Module **module)
+{
+    *module = may_be_new ? doubtful_module_at(address - 1) : known_module_at(address - 1);
+    bool is_code = *module && (*module)->is_elf && address - 8 >= (*module)->code_start &&
+                   probe_range(&(Probe){0}, address - 8, 8);
+    return is_code ? call_ending_at(address, (const uint8_t *)address - 8) : NO_CALL;
+}
+
+/* The kernel does not tell a blocked thread's frame pointer. It points at a pair of the caller's
+ * frame pointer and a return address, which follows a call that can lead to this function. Pairs
+ * that earlier calls left behind follow calls to others. */
+static void search_for_frame_pointer(Walk *walk, uintptr_t pc)
+{
+    FrameEntry function = {0};
+    eh_frame_find(walk->module, pc, &function);
+    uintptr_t bottom = walk->registers.values[REGISTER_SP], found = 0, outer, address;
+    for (uintptr_t at = round_up(bottom, 16);
+         at - bottom < LARGEST_SEARCHED_FRAME && probe_word(&walk->probe, at, &outer) &&
+         probe_word(&walk->probe, at + 8, &address);
+         at += 16) {
+        const Module *module;
+        address = plain_address(address);
+        uintptr_t target =
+            call_target(address, outer > at && outer - at < LARGEST_SEARCHED_FRAME, &module);
+        if (target == NO_CALL)
+            continue;
+        bool is_possible = (target == INDIRECT_CALL || module != walk->module) &&
+                           (address < function.start || address >= function.end);
+        found = target == function.start || (is_possible && !found) ? at : found;
+        if (target == function.start)
+            break;
+    }
+    walk->registers.values[REGISTER_FP] = found;
+    walk->registers.known |= found ? bit(REGISTER_FP) : 0;
 }
 
 static Step step(Walk *walk, uintptr_t signal_return)
@@ -143,6 +196,13 @@ static Step step(Walk *walk, uintptr_t signal_return)
         return STEP_FAILED;
     const Rule *rule = rule_at(walk->module, pc - !is_interrupted);
     Step result = apply(walk, rule, false, signal_return);
+    if (result == STEP_FAILED && walk->probe.copy && !(walk->registers.known & bit(REGISTER_FP)) &&
+        walk->registers.known & bit(REGISTER_SP)) {
+        search_for_frame_pointer(walk, pc - !is_interrupted);
+        result = apply(walk, rule, false, signal_return);
+        result =
+            result == STEP_FAILED ? apply(walk, &frame_pointer_rule, true, signal_return) : result;
+    }
     if (result == STEP_FAILED && rule->kind == RULE_UNKNOWN && is_interrupted &&
         walk->module->is_elf)
         result = apply(walk, &stub_rule, true, signal_return);
@@ -168,10 +228,9 @@ static bool push(Stack *stack, StackFrame frame)
     return true;
 }
 
-void walk_stack(const ucontext_t *context, uintptr_t signal_return, Stack *stack)
+static void walk_from(Walk walk, Stack *stack)
 {
-    Walk walk = {0};
-    load_context(&walk, context);
+    uintptr_t signal_return = LOAD(signal_return_address);
     stack->depth = 0;
     bool in_program = false;
     Step result = STEP_TAKEN;
@@ -188,4 +247,23 @@ void walk_stack(const ucontext_t *context, uintptr_t signal_return, Stack *stack
         result = step(&walk, signal_return);
     }
     stack->is_whole = result == STEP_OUTERMOST;
+}
+
+void walk_stack(const ucontext_t *context, Stack *stack)
+{
+    Walk walk = {0};
+    load_context(&walk, context);
+    walk_from(walk, stack);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the probe writes there. */
+void walk_blocked_stack(uintptr_t stack_pointer, uintptr_t address, char *page, Stack *stack)
+{
+    Walk walk = {
+        .probe.copy = page,
+        .registers = {.known = bit(REGISTER_SP) | bit(REGISTER_PC), .is_interrupted = true}};
+    walk.registers.values[REGISTER_SP] = stack_pointer;
+    walk.registers.values[REGISTER_PC] = address;
+    walk.module = find_module(&walk, address, false);
+    walk_from(walk, stack);
 }

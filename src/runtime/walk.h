@@ -20,5 +20,9 @@ typedef struct {
     bool is_whole;
 } Stack;
 
-/* `signal_return` is where signal handlers return to. */
-void walk_stack(const ucontext_t *context, uintptr_t signal_return, Stack *stack);
+/* Where the C library has signal handlers return to. Ours sets it. */
+extern uintptr_t signal_return_address;
+
+void walk_stack(const ucontext_t *context, Stack *stack);
+/* Another thread's, of which only this is known. `page` is room for SMALLEST_PAGE bytes. */
+void walk_blocked_stack(uintptr_t stack_pointer, uintptr_t address, char *page, Stack *stack);

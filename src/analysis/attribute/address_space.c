@@ -174,15 +174,16 @@ Place address_space_find(AddressSpace *space, uint64_t address, uint32_t mapping
     bool is_named = mapping != ANY_MAPPING && space->mappings[mapping - 1].end;
     uint32_t index = is_named ? mapping - 1 : mapping_at(space, address);
     if (index == NO_INDEX && space->program && address != OUTSIDE_CALLER)
-        return (Place){space->program,
-                       link_address(space->fit->image, address, space->fit->offset)};
+        return (Place){space->program, link_address(space->fit->image, address, space->fit->offset),
+                       false};
     if (index == NO_INDEX && !space->unknown)
         space->unknown = bind(space->attribution, NULL, (Module){.path = "<unknown>"});
     if (index == NO_INDEX)
-        return (Place){space->unknown, 0};
+        return (Place){space->unknown, 0, true};
     PlacedMapping *placed = &space->mappings[index];
     if (!placed->binding)
         bind_mapping(space, index);
     const Image *image = placed->binding->image;
-    return (Place){placed->binding, image ? link_address(image, address, placed->offset) : 0};
+    return (Place){placed->binding, image ? link_address(image, address, placed->offset) : 0,
+                   space->recording->mappings.items[index].has_no_file};
 }

@@ -8,6 +8,7 @@
 typedef struct {
     Binding *binding;
     uint64_t address;
+    bool is_in_no_file;
 } Place;
 
 typedef struct {

@@ -127,8 +127,7 @@ bool attribute_recording(Attribution *attribution, const Recording *recording, c
     find_sampled_range(&job);
     address_space_open(&job.space, attribution, recording, fit);
     job.stacks = allocate_indexes(recording->frames.count);
-    FOR_EACH (trace, &recording->traces)
-        attribute_trace(&job, trace);
+    attribute_traces(&job);
     attribute_arcs(&job); /* Before the histograms, since it starts the naming. */
     FOR_EACH (histogram, &recording->histograms)
         if (!attribute_histogram(&job, histogram, error))

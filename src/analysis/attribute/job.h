@@ -43,7 +43,7 @@ static inline bool notice_unknown_code(Job *job, const Binding *binding, Extent 
 /* samples.c */
 
 bool attribute_histogram(Job *job, const Histogram *histogram, Error *error);
-void attribute_trace(Job *job, const Trace *trace);
+void attribute_traces(Job *job);
 uint32_t locate_address(Job *job, uint64_t address, uint32_t mapping);
 
 /* calls.c */

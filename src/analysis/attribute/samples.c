@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analysis/attribute/workers.h"
 #include "arch/calls.h"
 #include "base/numbers.h"
 #include "base/text.h"
@@ -145,21 +146,77 @@ static uint32_t true_caller(Job *job, const Frame *frame, Place place)
                                                                                    : frame->caller;
 }
 
-void attribute_trace(Job *job, const Trace *trace)
+static Sample locate_trace(Job *job, const Trace *trace)
 {
     const Frame *frame = &job->recording->frames.items[trace->leaf];
     Place place = address_space_find(&job->space, frame->address, frame->mapping);
-    uint32_t stack = find_stack(job, true_caller(job, frame, place));
     Extent region = binding_region(place.binding, place.address);
-    uint32_t clock = job->clocks[trace->clock];
-    uint64_t weight = saturating_multiply(trace->ticks, job->profile->clocks.items[clock].tick);
-    uint32_t leaf = binding_location(place.binding, region, place.address, NULL);
-    if (weight)
-        profile_add_sample(job->profile, (Sample){leaf, stack, track_of(job, trace->thread), clock,
-                                                  job->recording->time_step ? trace->time : NO_TIME,
-                                                  trace->count, weight});
+    uint32_t clock = job->clocks[trace->clock],
+             stack = find_stack(job, true_caller(job, frame, place));
     double samples = trace->count ? trace->count : (double)trace->ticks;
-    job->findings.ticks += samples;
-    job->findings.unmapped_ticks += place.binding == job->space.unknown ? samples : 0;
+    if (trace->clock == (job->rate > 0 ? 0 : 1)) { /* Findings are of the first metric. */
+        job->findings.ticks += samples;
+        job->findings.unmapped_ticks += place.is_in_no_file ? samples : 0;
+    }
     job->findings.unknown_ticks += notice_unknown_code(job, place.binding, region) ? samples : 0;
+    return (Sample){binding_location(place.binding, region, place.address, NULL),
+                    stack,
+                    track_of(job, trace->thread),
+                    clock,
+                    job->recording->time_step ? trace->time : NO_TIME,
+                    trace->count,
+                    saturating_multiply(trace->ticks, job->profile->clocks.items[clock].tick)};
+}
+
+/* Cuts a stretch of time at the edges of the slices. */
+static void add_span(SampleArray *samples, Sample span, const Clock *clock, uint32_t step)
+{
+    enum { MOST_PIECES = 2048 };
+    double length = clock_amount(clock, span.weight) * 1000, start = span.time;
+    Sample given = {0};
+    for (uint64_t slice = span.time / step, pieces = 1; given.weight < span.weight;
+         slice++, pieces++) {
+        double share = pieces == MOST_PIECES || (slice + 1) * step >= NO_TIME
+                           ? 1
+                           : ((double)((slice + 1) * step) - start) / length;
+        Sample piece = span;
+        piece.time = (uint32_t)(slice * step);
+        piece.weight =
+            (share >= 1 ? span.weight : (uint64_t)(share * (double)span.weight)) - given.weight;
+        piece.count = (share >= 1 ? span.count : (uint32_t)(share * span.count)) - given.count;
+        given.weight += piece.weight;
+        given.count += piece.count;
+        ARRAY_PUSH(samples, piece);
+    }
+}
+
+static void add_samples(Profile *profile, SampleArray *samples)
+{
+    FOR_EACH (sample, samples)
+        if (sample->weight)
+            profile_add_sample(profile, *sample);
+    samples->count = 0;
+}
+
+/* Joining workers takes all of a process's samples at once, and their times. */
+void attribute_traces(Job *job)
+{
+    Profile *profile = job->profile;
+    uint32_t step = job->recording->time_step;
+    bool joins = job->recording->threads.count > 1 && uses_openmp(job->recording);
+    AUTO_ARRAY SampleArray samples = {0};
+    FOR_EACH (trace, &job->recording->traces) {
+        Sample sample = locate_trace(job, trace);
+        if (trace->is_span && step && (joins || !profile->pools.times)) {
+            add_span(&samples, sample, &profile->clocks.items[sample.clock], step);
+        } else {
+            sample.time = step ? sample.time / step * step : NO_TIME;
+            ARRAY_PUSH(&samples, sample);
+        }
+        if (!joins)
+            add_samples(profile, &samples);
+    }
+    if (joins)
+        join_workers(profile, &samples);
+    add_samples(profile, &samples);
 }

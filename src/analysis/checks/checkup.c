@@ -160,12 +160,19 @@ void add_cpu_time(CpuTime *run, CpuTime process)
     run->sampled += process.sampled;
     run->family += process.family;
     run->paused += process.paused;
+    run->has_lost_child |= process.has_lost_child;
+    run->knows_family |= process.knows_family;
 }
 
 void check_cpu_time(CpuTime run, double rate, const char *name, Diagnostics *diagnostics)
 {
     if (diagnostics_find_gap(diagnostics, GAP_TIME | GAP_MISMATCH))
         return;
+    if (run.has_lost_child && !run.knows_family)
+        diagnose(diagnostics, DIAG_NOT_RECORDED,
+                 "%s: a program was started with a cleared environment, so it was not recorded, "
+                 "and its time is missing",
+                 name);
     double used = fmax(run.used, run.family - run.paused);
     if (used <= 0 || used - run.sampled <= cpu_time_slack(run.sampled, rate))
         return;

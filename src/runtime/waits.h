@@ -1,0 +1,35 @@
+/* Shares a thread's time off the CPU among the stacks at which it is found blocked. The amounts
+ * come from clocks: what is neither CPU time nor time in the run queue is waiting. */
+#pragma once
+
+#include "runtime/frames.h"
+#include "runtime/samples.h"
+
+/* The lock keeps the thread from ending while another looks at it. */
+typedef struct {
+    Lock lock;
+    bool is_active;
+    ThreadEntry *thread;
+    const uint32_t *running_at; /* The frame of its latest sample of CPU time, or 0. */
+    int64_t settled; /* The time off the CPU, as it is when all of it has been given out. */
+    uint64_t run_delay, cpu_time; /* As last read. */
+    uint32_t frame;               /* Where it was last found blocked, or 0. */
+    bool is_blocked;              /* At the last look. */
+    SampleRecord *latest;         /* That was given waiting time. */
+    bool is_in_span;
+    SampleCache cache;
+} Waits;
+
+/* Room for the one thread that walks the others' stacks. */
+typedef struct {
+    Stack stack;
+    Trail trail;
+    char page[SMALLEST_PAGE];
+} WaitsWorkroom;
+
+/* For the thread itself. */
+void waits_start(Waits *waits, ThreadEntry *thread, const uint32_t *running_at);
+/* For any thread. It gives out what is left. */
+void waits_stop(Waits *waits);
+/* For the watcher. */
+void waits_look(Waits *waits, WaitsWorkroom *room, bool refreshes_name);

@@ -1,0 +1,134 @@
+#include "runtime/watcher.h"
+
+#include <sched.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "runtime/machine.h"
+#include "runtime/proc_files.h"
+#include "runtime/store.h"
+#include "runtime/text.h"
+#include "runtime/threads.h"
+
+/* With many threads it looks less often, so as to use a hundredth of one CPU. */
+enum { INTERVAL = 10 * MILLISECOND, REST_PER_WORK = 100, LOOKS_PER_CHORE = 10 };
+
+static _Alignas(16) char own_stack[32 << 10];
+static WaitsWorkroom room;
+static uint32_t id; /* The kernel sets it, and clears it when the thread ends. */
+static uint32_t must_stop;
+static uint64_t earlier_time; /* Of the watchers that were stopped. */
+static Lock control;
+
+/* An emulator tells of its own registers, and some kernels tell nothing. */
+static bool can_see_threads(void)
+{
+    uintptr_t stack_pointer = 0, address = 0;
+    return thread_state(LOAD(id), &stack_pointer, &address) == THREAD_BLOCKED &&
+           stack_pointer - (uintptr_t)own_stack < sizeof own_stack;
+}
+
+void watcher_note_time(void)
+{
+    uint32_t thread = LOAD(id);
+    STORE(store_header()->watcher_time, earlier_time + (thread ? thread_cpu_time(thread) : 0));
+}
+
+static uint64_t look_at_all(unsigned round)
+{
+    uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    bool does_chores = round % LOOKS_PER_CHORE == 0;
+    for (Thread *thread = threads_all(); thread; thread = thread->next)
+        waits_look(&thread->waits, &room, does_chores);
+    STORE(store_header()->elapsed, store_now());
+    samples_note_time(store_header()->elapsed);
+    if (does_chores) {
+        store_note_clocks();
+        watcher_note_time();
+    }
+    return read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+}
+
+static int watch(void)
+{
+    SYSTEM_CALL(prctl, PR_SET_NAME, "anyprof-watcher");
+    bool is_apart = leave_descriptors();
+    uint64_t usual_cost = 0;
+    for (unsigned round = 1; !LOAD(must_stop) && !store_has_failed(); round++) {
+        uint64_t rest = (uint64_t)INTERVAL << LOAD(store_header()->thinning);
+        sleep_on(&must_stop, 0,
+                 !is_apart                           ? 1
+                 : usual_cost * REST_PER_WORK > rest ? usual_cost * REST_PER_WORK
+                                                     : rest);
+        if (round == 1 && !(is_apart && can_see_threads())) {
+            store_clear_flag(RECORDER_WATCHED);
+            break;
+        }
+        usual_cost = (15 * usual_cost + look_at_all(round)) / 16;
+    }
+    earlier_time += read_clock(CLOCK_THREAD_CPUTIME_ID);
+    return 0;
+}
+
+static void launch(void)
+{
+    unsigned long flags = CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_FILES |
+                          CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
+    must_stop = 0;
+    if (start_bare_thread(flags, own_stack + sizeof own_stack, &id, watch) < 0)
+        store_clear_flag(RECORDER_WATCHED);
+}
+
+void watcher_start(void)
+{
+    id = 0;
+    earlier_time = 0;
+    room.trail.depth = 0;
+    control = (Lock){0};
+    if (environment_value(environ, RECORDER_CPU_ONLY_VARIABLE))
+        return;
+    store_set_flag(RECORDER_WATCHED);
+    launch();
+}
+
+/* Returns whether there was a watcher, of which the kernel then has no trace left. */
+static bool pause_watcher(void)
+{
+    if (!LOAD(id) || !store_is_ours())
+        return false;
+    SECTION;
+    HOLDING(control);
+    uint32_t thread = LOAD(id);
+    STORE(must_stop, 1);
+    wake_sleeper(&must_stop);
+    while (thread && SYSTEM_CALL(tgkill, SYSTEM_CALL(getpid), thread, 0) == 0)
+        sleep_on(&must_stop, 1, 50 * MICROSECOND);
+    return thread;
+}
+
+static void resume_watcher(const bool *was_running)
+{
+    if (!*was_running || !(store_header()->flags & RECORDER_WATCHED))
+        return;
+    SECTION;
+    HOLDING(control);
+    launch();
+}
+
+/* Some calls fail in a process with two threads. Others must hold for every thread, or the watcher
+ * would keep the rights that the program gave up. */
+#define WITHOUT_WATCHER(function, parameters, arguments)                                     \
+    DECLARE_NEXT(function);                                                                  \
+    EXPORT int function parameters                                                           \
+    {                                                                                        \
+        __attribute__((cleanup(resume_watcher), unused)) bool was_running = pause_watcher(); \
+        return NEXT(function) arguments;                                                     \
+    }
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */
+WITHOUT_WATCHER(unshare, (int flags), (flags))
+WITHOUT_WATCHER(setns, (int file, int kind), (file, kind))
+WITHOUT_WATCHER(setuid, (uid_t user), (user))
+WITHOUT_WATCHER(setreuid, (uid_t real, uid_t effective), (real, effective))
+WITHOUT_WATCHER(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */
