@@ -34,7 +34,7 @@ m4_define([OPTIONAL], [AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [$2])],
 OPTIONAL([libelf], [read ELF with the built-in reader instead])
 OPTIONAL([libiberty], [demangle with the C++ library instead])
 OPTIONAL([zstd], [do not read debug sections compressed with zstd])
-OPTIONAL([libunwind], [do not build anyprof record])
+OPTIONAL([recorder], [do not build the library that anyprof record preloads])
 OPTIONAL([lzma], [do not read MiniDebugInfo])
 OPTIONAL([capstone], [do not disassemble])
 OPTIONAL([debuginfod], [do not fetch debug files from a debuginfod server])
@@ -151,7 +151,6 @@ AS_IF([test $with_libplist != no], [
     [AC_DEFINE([HAVE_LIBPLIST], [1], [libplist is available.])],
     [GO_WITHOUT([libplist], [libplist-dev], [libplist-devel], [libplist], [Info.plist])])])
 
-# The recorder loads libunwind when it runs, so only the header is needed here.
 AC_MSG_CHECKING([whether the recorder suits the host])
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <limits.h>
 #if !defined __linux__ || !defined __GLIBC__ || !defined __LP64__ || \
@@ -160,13 +159,10 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <limits.h>
 #endif]])], [RECORDER=yes], [RECORDER=no])
 AC_MSG_RESULT([$RECORDER])
 absence="on this host: it needs Linux with glibc on x86-64 or AArch64"
-AS_IF([test $RECORDER = yes && test $with_libunwind = no],
-  [RECORDER=no absence="in this build, which was configured --without-libunwind"])
-AS_IF([test $RECORDER = yes], [
-  ADD_PACKAGE([libunwind-generic])
-  AC_CHECK_DECL([UNW_VERSION_MAJOR], [AC_DEFINE([HAVE_RECORDER], [1], [anyprof record is built.])],
-    [MISSING([libunwind], [libunwind-dev], [libunwind-devel], [], [ --without-libunwind builds a program that cannot record.])],
-    [#include <libunwind.h>])],
+AS_IF([test $RECORDER = yes && test $with_recorder = no],
+  [RECORDER=no absence="in this build, which was configured --without-recorder"])
+AS_IF([test $RECORDER = yes],
+  [AC_DEFINE([HAVE_RECORDER], [1], [The preloaded recorder is built.])],
   [AC_DEFINE_UNQUOTED([RECORDER_ABSENCE], ["$absence"], [Why anyprof record is not built.])])
 AC_SUBST([RECORDER])
 

@@ -1,9 +1,10 @@
 /* A format that is read from front to back, in memory that follows what is distinct in it and not
- * its size. load/stream_formats.c has the table of them. */
+ * its size. src/load/stream_formats.c has the table of them. */
 #pragma once
 
 #include "base/stream.h"
 #include "model/builder.h"
+#include "model/code_locator.h"
 #include "model/module_finder.h"
 
 enum { STREAM_HEAD_SIZE = 64 << 10 };
@@ -25,6 +26,7 @@ typedef struct {
     Diagnostics *diagnostics; /* Messages name the file. */
     ModuleFinder modules;
     RecordingSink recordings;
+    CodeLocator code;
 } Reading;
 
 /* Which files a folder stands for: those of the first standing that it has, and among the last

@@ -5,11 +5,11 @@
 set -eu
 
 APT_BUILD="build-essential autoconf pkg-config libelf-dev libdwarf-dev libiberty-dev libjson-c-dev
-    zlib1g-dev libzstd-dev libexpat1-dev liblzma-dev libplist-dev libunwind-dev libcapstone-dev
+    zlib1g-dev libzstd-dev libexpat1-dev liblzma-dev libplist-dev libcapstone-dev
     libdebuginfod-dev"
 DNF_BUILD="gcc make diffutils autoconf pkgconf-pkg-config elfutils-libelf-devel libdwarf-devel
     binutils-devel json-c-devel zlib-devel libzstd-devel expat-devel xz-devel libplist-devel
-    libunwind-devel capstone-devel elfutils-debuginfod-client-devel"
+    capstone-devel elfutils-debuginfod-client-devel"
 BREW_BUILD="autoconf pkgconf dwarfutils json-c zstd xz libplist capstone"
 
 APT_TEST="chromium chromium-driver python3-selenium

@@ -6,7 +6,7 @@
 enum { FORM_WORD = 0, FORM_LEB128 = 1, FORM_16 = 2, FORM_64 = 4, FORM_SIGNED = 8, FORM_MASK = 0xf };
 enum { RELATIVE_TO_ITSELF = 0x10, ENCODING_UNKNOWN = 0xff };
 
-static uint64_t read_number(Cursor *cursor, uint8_t encoding)
+uint64_t eh_frame_number(Cursor *cursor, uint8_t encoding)
 {
     unsigned form = encoding & FORM_MASK & ~FORM_SIGNED;
     if (form == FORM_WORD)
@@ -20,13 +20,12 @@ static uint64_t read_number(Cursor *cursor, uint8_t encoding)
     return (cursor_unsigned(cursor, size) ^ sign) - sign;
 }
 
-/* The cursor's origin is an address. */
-static uint64_t read_pointer(Cursor *cursor, uint8_t encoding)
+uint64_t eh_frame_pointer(Cursor *cursor, uint8_t encoding)
 {
     unsigned relation = encoding & ~FORM_MASK;
     uint64_t pointer = relation == RELATIVE_TO_ITSELF ? cursor_position(cursor) : 0;
     cursor->failed |= relation && relation != RELATIVE_TO_ITSELF;
-    pointer += read_number(cursor, encoding);
+    pointer += eh_frame_number(cursor, encoding);
     return cursor->word_size == 4 ? (uint32_t)pointer : pointer;
 }
 
@@ -48,7 +47,7 @@ static uint8_t read_address_encoding(Cursor *entry)
         if (*letter == 'R')
             return cursor_u8(entry);
         if (*letter == 'P')
-            read_number(entry, cursor_u8(entry));
+            eh_frame_number(entry, cursor_u8(entry));
         else if (*letter == 'L')
             cursor_u8(entry);
     }
@@ -76,8 +75,8 @@ void eh_frame_find_functions(const Image *image, Bytes frames, uint64_t address,
         }
         uint8_t encoding =
             (uint8_t)pair_map_get(&encodings, entry.origin + sizeof size - distance_to_common, 0);
-        Symbol start = {.address = read_pointer(&entry, encoding)};
-        start.size = read_number(&entry, encoding);
+        Symbol start = {.address = eh_frame_pointer(&entry, encoding)};
+        start.size = eh_frame_number(&entry, encoding);
         if (!entry.failed && start.size)
             ARRAY_PUSH(starts, start);
     }
@@ -88,6 +87,6 @@ uint64_t eh_frame_address(const Image *image, Bytes header, uint64_t header_addr
     Cursor cursor = cursor_at_address(image, header, header_address);
     uint8_t version = cursor_u8(&cursor), encoding = cursor_u8(&cursor);
     cursor_skip(&cursor, 2); /* The encodings of the search table. */
-    uint64_t address = read_pointer(&cursor, encoding);
+    uint64_t address = eh_frame_pointer(&cursor, encoding);
     return version == 1 && !cursor.failed ? address : 0;
 }

@@ -11,3 +11,7 @@ void eh_frame_find_functions(const Image *image, Bytes frames, uint64_t address,
 
 /* The address of .eh_frame according to .eh_frame_hdr, or 0. */
 uint64_t eh_frame_address(const Image *image, Bytes header, uint64_t header_address);
+
+/* Read a value in one of .eh_frame's encodings. For a pointer the cursor's origin is an address. */
+uint64_t eh_frame_number(Cursor *cursor, uint8_t encoding);
+uint64_t eh_frame_pointer(Cursor *cursor, uint8_t encoding);

@@ -53,6 +53,15 @@ uint64_t cursor_uleb128(Cursor *cursor)
     return 0;
 }
 
+int64_t cursor_sleb128(Cursor *cursor)
+{
+    size_t start = cursor->offset;
+    uint64_t value = cursor_uleb128(cursor);
+    size_t bits = 7 * (cursor->offset - start);
+    uint64_t sign = bits && bits < 64 ? UINT64_C(1) << (bits - 1) : 0;
+    return (int64_t)((value ^ sign) - sign);
+}
+
 const char *cursor_string(Cursor *cursor)
 {
     const char *text = cursor->failed ? NULL : bytes_string_at(cursor->bytes, cursor->offset);

@@ -110,6 +110,7 @@ static inline void cursor_skip(Cursor *cursor, uint64_t size)
 
 void cursor_seek(Cursor *cursor, uint64_t offset);
 uint64_t cursor_uleb128(Cursor *cursor);
+int64_t cursor_sleb128(Cursor *cursor);
 /* Reads a NUL-terminated string in place; "" on failure. */
 const char *cursor_string(Cursor *cursor);
 /* Takes the next `size` bytes as a cursor of their own, which fails if this one does. */

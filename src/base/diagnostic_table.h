@@ -84,6 +84,10 @@ ROW(NEGATIVE_SAMPLES, "negative-samples", NOTE, GAP_NONE,
 HEADING("What did the recorder miss?")
 ROW(NOT_RECORDED, "not-recorded", WARNING, GAP_TIME | GAP_CALLS,
     "A program ran without the recorder, as a static or set-id one does.")
+ROW(EARLIER_RECORDING, "earlier-recording", WARNING, GAP_NONE,
+    "record --overwrite could not remove a file of the earlier recording.")
+ROW(NAMES_NOT_KEPT, "names-not-kept", WARNING, GAP_NONE,
+    "record could not write a module's names into the folder, so reports need the module.")
 ROW(SAMPLING_RATE, "sampling-rate", NOTE, GAP_NONE,
     "The kernel gave fewer samples than were requested. Times are still right.")
 ROW(UNSAMPLED_TIME, "unsampled-time", WARNING, GAP_TIME,
@@ -98,9 +102,25 @@ ROW(UNCOUNTED_CALLS, "uncounted-calls", WARNING, GAP_CALLS,
 ROW(INCOMPLETE_RECORDING, "incomplete-recording", WARNING, GAP_TIME | GAP_CALLS,
     "The file could not grow, so times and counts are too low.")
 
+HEADING("What do Apple's profilers leave out?")
+ROW(INFERRED_WAIT, "inferred-wait", NOTE, GAP_NONE,
+    "A report by sample has no thread states, so waiting is inferred from the innermost frame.")
+ROW(NOMINAL_INTERVAL, "nominal-interval", NOTE, GAP_NONE,
+    "A report by sample has no duration, so its seconds are counts times the interval.")
+ROW(UNNAMED_FRAMES, "unnamed-frames", WARNING, GAP_NONE,
+    "Frames of the program are addresses, which its dSYM would name.")
+ROW(UNNAMED_CALLERS, "unnamed-callers", WARNING, GAP_STACKS,
+    "An export from before Xcode 14.3 names only the innermost frames.")
+ROW(CUT_IMAGES, "truncated-images", WARNING, GAP_NONE,
+    "A report's list of binary images was cut short. Its figures are whole.")
+ROW(LATEST_RUN, "latest-run", WARNING, GAP_NONE,
+    "A .trace folder has several runs, and only the latest was read.")
+
 HEADING("Are the inputs whole?")
 ROW(TRUNCATED, "truncated", WARNING, GAP_TIME | GAP_CALLS,
     "A file was cut short; its whole records were read.")
+ROW(LOST_SAMPLES, "lost-samples", WARNING, GAP_TIME,
+    "perf could not keep up, and the kernel dropped samples.")
 ROW(SKIPPED_FILE, "skipped-file", WARNING, GAP_TIME | GAP_CALLS,
     "A file in a folder is damaged or of another program, and was left out.")
 ROW(MISSING_RANK, "missing-rank", WARNING, GAP_TIME | GAP_CALLS,

@@ -37,8 +37,8 @@ static bool fail_without_profile(const Inputs *inputs, const char *path, Error *
             arena_format(&arena, "there is %s, so try: %s %s %s", other, inputs->console->program,
                          text_shell_quoted(&arena, image->path), text_shell_quoted(&arena, other));
     else if (image->target.system == SYSTEM_DARWIN)
-        why = "macOS has written none since 10.8, even with -pg; profile with gperftools instead, "
-              "as anyprof(1) shows";
+        why = "macOS has written none since 10.8, even with -pg; use 'anyprof record', or link "
+              "with -lanyprof-gmon as anyprof(1) shows";
     else if (image_lacks_profiling_start(image))
         why = arena_format(&arena, "%s was not linked with -pg; give -pg to %s, then run it again",
                            image->path,
@@ -56,6 +56,7 @@ bool inputs_open(Inputs *inputs, const char *const *paths, size_t count, Error *
     inputs->workspace.paths = &inputs->options->paths;
     inputs->workspace.diagnostics = &inputs->console->diagnostics;
     Operands *operands = &inputs->operands;
+    operands->diagnostics = &inputs->console->diagnostics;
     if (!operands_classify(operands, paths, count, error) ||
         (operands->executable.path && !open_executable(inputs, &operands->executable, error)))
         return false;

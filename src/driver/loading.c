@@ -1,6 +1,7 @@
 /* Files are read and parsed by several threads, and added up in order by one. */
 #include "driver/loading.h"
 
+#include "analysis/attribute/locator.h"
 #include "analysis/checks/checkup.h"
 #include "analysis/checks/forks.h"
 #include "base/numbers.h"
@@ -190,12 +191,24 @@ typedef struct {
     bool has_failed; /* In the sink, which is no fault of the file. */
 } Sink;
 
+/* Such a file has any number of programs, so nothing but its name or its id makes one the user's.
+ */
+static bool may_be_of_executable(const Loader *loader, const Recording *recording)
+{
+    const ImageFile *executable = loader->inputs->executable;
+    const Image *image = executable ? executable->slices.items : NULL;
+    const Mapping *mapping = image ? mapping_of_image(recording, image) : NULL;
+    return mapping &&
+           (mapping->build_id.size || text_equal(path_base(mapping->path), path_base(image->path)));
+}
+
 static bool add_streamed_recording(void *context, Recording *recording, Error *error)
 {
     Sink *sink = context;
-    Fit fit;
+    Fit fit = {0};
     identify_recording(recording, sink->operand->path);
-    if (!fit_to_executable(sink->loader, recording, &fit, error))
+    if (may_be_of_executable(sink->loader, recording) &&
+        !fit_to_executable(sink->loader, recording, &fit, error))
         return false;
     sink->has_failed = !add_fitted(sink->loader, sink->operand, recording, &fit);
     return !sink->has_failed;
@@ -210,14 +223,22 @@ static bool add_stream(Loader *loader, const Operand *operand, ProfileFile *file
     CLEANUP(profile_free)
     Profile own = {
         .pools = {profile->pools.tracks && !profile->processes.count, profile->pools.times}};
+    BindingOptions binding = loader->attribution.options;
+    binding.omits_unused = true;
     CLEANUP(diagnostics_free) Diagnostics found = {0};
+    CLEANUP(locator_free)
+    Locator locator = {.profile = &own,
+                       .options = &binding,
+                       .finder = loader->attribution.finder,
+                       .executable = loader->inputs->executable};
     Sink sink = {loader, operand, false};
     Reading reading = {&file->stream,
                        operand->path,
                        &own,
                        &found,
                        loader->attribution.finder,
-                       {add_streamed_recording, &sink}};
+                       {add_streamed_recording, &sink},
+                       locator_interface(&locator)};
     uint64_t content = identify_content(stream_peek(&file->stream, STREAM_HEAD_SIZE));
     bool is_read = file->format->read(&reading, &file->error);
     if (sink.has_failed)
@@ -227,6 +248,11 @@ static bool add_stream(Loader *loader, const Operand *operand, ProfileFile *file
                      file->format->description);
         return reject(loader, &file->error);
     }
+    check_unmapped(&loader->attribution.of_many, NULL, operand->path, &found);
+    loader->attribution.of_many = (Findings){0};
+    locator_finish(&locator);
+    loader->fitted_count += locator.used_executable;
+    loader->raw_count += locator.was_asked && loader->inputs->executable;
     identify_processes(&own, operand->path, content);
     if (!profile_merge(profile, &own, loader->error))
         return FAIL_WITHIN(loader->error, "%s", operand->path);
@@ -254,6 +280,8 @@ static bool add_file(void *context, size_t index, void *slot)
     Loader *loader = context;
     const Operand *operand = &loader->operands[index];
     progress_show(loader->inputs->console->progress, "Reading profiles", index + 1, loader->count);
+    loader->inputs->workspace.profile_folder =
+        path_folder(&loader->inputs->operands.arena, operand->path);
     bool goes_on = add_by_kind(loader, operand, slot);
     profile_file_free(slot);
     return goes_on;
@@ -266,8 +294,6 @@ static bool add_files(Loader *loader, const Operand *operands, size_t count)
     loader->count = count;
     if (inputs->executable)
         loader->hint = inputs->executable->slices.items->target;
-    if (count)
-        inputs->workspace.profile_folder = path_folder(&inputs->operands.arena, operands->path);
     return pipeline_run(&(Pipeline){.count = count,
                                     .context = loader,
                                     .produce = read_file,

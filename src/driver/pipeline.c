@@ -37,9 +37,10 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
     Diagnostics *diagnostics = &inputs->console->diagnostics;
     Pooling shown = {.tracks = !options->needs_tracks && !options->needs_all,
                      .times = !options->needs_all};
-    profile->pools = (Pooling){.tracks = shown.tracks && !selection_has_tracks(selection) &&
-                                         !selection->window.text,
-                               .times = shown.times && !selection->window.text};
+    bool needs_times = selection->window.text || selection->focus.count;
+    profile->pools =
+        (Pooling){.tracks = shown.tracks && !selection_has_tracks(selection) && !needs_times,
+                  .times = shown.times && !needs_times};
 
     Loaded loaded = {.first_diagnostic = diagnostics->count};
     if (!load_operands(inputs, operands, count, profile, &loaded, error) ||

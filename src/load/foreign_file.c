@@ -22,7 +22,8 @@ static const Signature signatures[] = {
      "a Git LFS pointer, not the file itself; fetch that with \"git lfs pull\""},
     {0, MAGIC("/annex/objects/"),
      "a git-annex pointer, not the file itself; fetch that with \"git annex get\""},
-    {0, MAGIC("\x1f\x8b"), "compressed with gzip; unpack it first, with gunzip"},
+    {0, MAGIC("\x1f\x8b"),
+     "compressed with gzip, and holds no profile that is read so; unpack it first, with gunzip"},
     {0, MAGIC("\3757zXZ\0"), "compressed with xz; unpack it first, with unxz"},
     {0, MAGIC("\x28\xb5\x2f\xfd"), "compressed with zstd; unpack it first, with unzstd"},
     {0, MAGIC("\x04\x22\x4d\x18"), "compressed with lz4; unpack it first, with unlz4"},
@@ -32,8 +33,6 @@ static const Signature signatures[] = {
     {257, MAGIC("ustar"), "a tar archive; unpack it first, with \"tar xf\""},
     {0, MAGIC("!<arch>\n"), "an ar archive; name the program that a static library is linked into"},
     {0, MAGIC("!<thin>\n"), "an ar archive; name the program that a static library is linked into"},
-    {0, MAGIC("PERFILE2"), "a recording by Linux perf; read it with \"perf report\""},
-    {0, MAGIC("2ELIFREP"), "a recording by Linux perf; read it with \"perf report\""},
     {0, MAGIC("adcg"), "coverage data from --coverage, not from -pg; read it with gcov"},
     {0, MAGIC("gcda"), "coverage data from --coverage, not from -pg; read it with gcov"},
     {1, MAGIC("rforpl\xff"), "an LLVM raw profile, not from -pg; read it with llvm-profdata"},
@@ -67,11 +66,9 @@ static const char *describe_text(Bytes head)
                    ? "a libtool wrapper script; name the real program, which is in the .libs "
                      "folder beside it"
                    : "a script; name the compiled program that it runs";
-    if (bytes_start_with(head, MAGIC("# callgrind format")) || contains(head, "\nevents: "))
-        return "callgrind output; read it with callgrind_annotate or KCachegrind";
     if (contains(head, "<!DOCTYPE html") || contains(head, "<!doctype html"))
         return "a web page; if it was meant to be a download, fetch the raw file instead";
-    return "plain text, but neither a snapshot nor a gprof report; " TEXT_ADVICE;
+    return "plain text, but in no format that anyprof(1) lists; " TEXT_ADVICE;
 }
 
 const char *foreign_file_describe(Bytes bytes)

@@ -7,6 +7,7 @@
 #include "formats/object/object.h"
 #include "load/bundle.h"
 #include "load/foreign_file.h"
+#include "load/trace_folder.h"
 
 enum { HEAD_SIZE = 4096, BYTES_SHOWN = 8 };
 
@@ -40,6 +41,9 @@ static bool classify(Operands *operands, Operand *operand, bool *is_object, Erro
         *is_object = file_is_object(operand->path);
         return true;
     }
+    *is_object = false;
+    if (!is_stream && path_is_trace_folder(operand->path))
+        return trace_folder_export(operand->path, &operand->file, operands->diagnostics, error);
     if (!is_stream && path_is_folder(operand->path)) {
         *is_object = path_is_bundle(operand->path);
         operand->is_folder = !*is_object;

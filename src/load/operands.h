@@ -1,6 +1,7 @@
 /* Tells what each operand is, by its content. */
 #pragma once
 
+#include "base/diagnostics.h"
 #include "base/file.h"
 
 /* A profile of any kind, or a folder of them. */
@@ -14,7 +15,8 @@ typedef struct {
 typedef struct {
     Operand executable; /* Its path is NULL if there is none. For a bundle, the file inside. */
     ARRAY(Operand) profiles;
-    const char *missing; /* The first that does not exist, or NULL. */
+    const char *missing;      /* The first that does not exist, or NULL. */
+    Diagnostics *diagnostics; /* To be set first. */
     Arena arena;
 } Operands;
 

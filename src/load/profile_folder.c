@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "formats/kept/names.h"
 #include "load/stream_formats.h"
+#include "load/trace_folder.h"
 
 enum { DEEPEST_FOLDER = 32, MOST_FILES = 1 << 20 };
 
@@ -26,7 +28,8 @@ static bool list_level(ProfileFolder *folder, const StringArray *level, StringAr
         FOR_EACH (entry, &entries) {
             if (path_is_file(*entry))
                 ARRAY_PUSH(&folder->rounds[TIER_RAW], (Operand){.path = *entry, .is_found = true});
-            else if (!path_is_object(*entry) && is_new_folder(seen, *entry))
+            else if (!path_is_object(*entry) && !path_is_trace_folder(*entry) &&
+                     !text_equal(path_base(*entry), NAMES_FOLDER) && is_new_folder(seen, *entry))
                 ARRAY_PUSH(next, *entry);
         }
         if (folder->rounds[TIER_RAW].count + seen->entries.count > MOST_FILES)

@@ -1,9 +1,16 @@
 #include "load/stream_formats.h"
 
+#include "formats/named/apple/apple.h"
 #include "formats/named/gprof/text.h"
+#include "formats/named/imports.h"
+#include "formats/profile/perf/perf_data.h"
 #include "formats/snapshot/snapshot.h"
 
-static const StreamFormat *const formats[] = {&snapshot_format, &gprof_text_format};
+/* The first to recognise a file reads it, so those with the least to go by come last. */
+static const StreamFormat *const formats[] = {
+    &perf_data_format,  &snapshot_format,    &xctrace_format,   &sample_report_format,
+    &spindump_format,   &deep_copy_format,   &callgrind_format, &pprof_format,
+    &gprof_text_format, &perf_script_format, &folded_format};
 
 const StreamFormat *stream_format_of(Bytes bytes, bool is_whole)
 {

@@ -180,6 +180,29 @@ static bool names_agree(const char *recorded, const char *given)
            (!*rest || *rest == '.');
 }
 
+/* perf keeps each module in a folder under .build-id, as does an unpacked "perf archive". */
+static StringArray perf_cache_places(const Workspace *workspace, const Mapping *mapping,
+                                     const char *name, Arena *arena)
+{
+    StringArray places = {0};
+    AUTO_ARRAY StringArray caches = {0};
+    if (mapping->build_id.size < 2)
+        return places;
+    FOR_EACH (folder, &workspace->paths->debug_folders)
+        ARRAY_PUSH(&caches, *folder);
+    const char *near = workspace->profile_folder ? workspace->profile_folder : ".",
+               *home = getenv("HOME");
+    ARRAY_PUSH(&caches, near);
+    ARRAY_PUSH(&caches, path_join(arena, near, ".debug"));
+    if (home)
+        ARRAY_PUSH(&caches, path_join(arena, home, ".debug"));
+    const char *id = text_hex(arena, mapping->build_id.data, mapping->build_id.size);
+    FOR_EACH (cache, &caches)
+        ARRAY_PUSH(&places,
+                   arena_format(arena, "%s/.build-id/%.2s/%s/%s", *cache, id, id + 2, name));
+    return places;
+}
+
 static StringArray places_to_look(const Workspace *workspace, const Mapping *mapping,
                                   const Image *program, Arena *arena)
 {
@@ -198,6 +221,10 @@ static StringArray places_to_look(const Workspace *workspace, const Mapping *map
         ARRAY_PUSH(&places, path_join(arena, path_folder(arena, program->path), base));
     if (workspace->profile_folder)
         ARRAY_PUSH(&places, path_join(arena, workspace->profile_folder, base));
+    AUTO_ARRAY StringArray cached =
+        perf_cache_places(workspace, mapping, text_equal(base, "[vdso]") ? "vdso" : "elf", arena);
+    FOR_EACH (place, &cached)
+        ARRAY_PUSH(&places, *place);
     return places;
 }
 
@@ -206,12 +233,13 @@ static Image *try_place(Workspace *workspace, const char *path, const ModuleQuer
 {
     Image *image =
         open_slice(workspace, path, query->mapping, query->target, query->program, error);
+    if (!query->is_sought)
+        return needs_proof && !query->mapping->build_id.size ? NULL : image;
     return image && query->is_sought(query->context, image, needs_proof, error) ? image : NULL;
 }
 
-static Image *find_module(void *context, const ModuleQuery *query, Error *error)
+static Image *find_file(Workspace *workspace, const ModuleQuery *query, Error *error)
 {
-    Workspace *workspace = context;
     CLEANUP(arena_free) Arena scratch = {0};
     AUTO_ARRAY StringArray places =
         places_to_look(workspace, query->mapping, query->program, &scratch);
@@ -232,6 +260,21 @@ static Image *find_module(void *context, const ModuleQuery *query, Error *error)
             return image;
     }
     return NULL;
+}
+
+static Image *find_module(void *context, const ModuleQuery *query, Error *error)
+{
+    Workspace *workspace = context;
+    const Mapping *mapping = query->mapping;
+    Image *image = find_file(workspace, query, error);
+    if (image && strstr(image->path, "/.build-id/")) /* There every module is called "elf". */
+        image->path = arena_string(&workspace->arena, mapping->path);
+    if (!image && mapping->is_kernel) {
+        CLEANUP(arena_free) Arena scratch = {0};
+        AUTO_ARRAY StringArray caches = perf_cache_places(workspace, mapping, "kallsyms", &scratch);
+        return kernel_symbols(&workspace->kernel, mapping, query->target, &caches);
+    }
+    return kept_names_or(&workspace->kept, image, workspace->profile_folder, mapping, error);
 }
 
 ModuleFinder workspace_finder(Workspace *workspace)
@@ -255,5 +298,7 @@ void workspace_free(Workspace *workspace)
         free(*open);
     }
     ARRAY_FREE(&workspace->files);
+    kept_names_free(&workspace->kept);
+    kernel_symbols_free(&workspace->kernel);
     arena_free(&workspace->arena);
 }

@@ -3,6 +3,8 @@
 
 #include <sys/types.h>
 
+#include "load/kept_names.h"
+#include "load/kernel_symbols.h"
 #include "load/operands.h"
 #include "load/search_paths.h"
 #include "model/module_finder.h"
@@ -23,6 +25,8 @@ typedef struct {
     ARRAY(OpenFile *) files;
     const char *profile_folder; /* Libraries may have been copied along with the profiles. */
     Arena arena;
+    KeptNames kept;
+    KernelSymbols kernel;
 } Workspace;
 
 typedef struct {

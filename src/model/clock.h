@@ -10,7 +10,6 @@
 #define METRIC_RUNNABLE "runnable" /* Ready to run, but waiting for a CPU. */
 #define METRIC_WALL "wall"         /* The three together; no clock has it. */
 #define UNIT_SECONDS "seconds"
-#define UNIT_EVENTS "count"
 
 /* One tick of a histogram. Every number up to 16 divides it, so a bin of up to 16 bytes is shared
  * out exactly. */

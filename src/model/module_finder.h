@@ -8,7 +8,8 @@ typedef struct {
     const Mapping *mapping;
     const Target *target;
     const Image *program; /* NULL if none is known yet. */
-    /* Whether a file is the one that ran. One of another name `needs_proof`, and no reason. */
+    /* Whether a file is the one that ran. One of another name `needs_proof`, and no reason. NULL
+     * leaves it to the name and the build id. */
     bool (*is_sought)(void *context, const Image *image, bool needs_proof, Error *error);
     void *context;
 } ModuleQuery;
@@ -19,3 +20,6 @@ typedef struct {
     Image *(*find)(void *context, const ModuleQuery *query, Error *error);
     void *context;
 } ModuleFinder;
+
+/* Run-time address less link address, within the mapping. */
+uint64_t mapping_offset(const Mapping *mapping, const Image *image);

@@ -1,5 +1,7 @@
 #include "model/profile.h"
 
+#include "base/numbers.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "model/builder.h"
 #include "model/hook_names.h"
@@ -22,6 +24,28 @@ bool profile_names_callers(const Profile *profile)
         if (!function_is_unknown_caller(&functions[profile->locations.items[call->site].function]))
             return true;
     return false;
+}
+
+static int compare_starts(uint32_t a, uint32_t b, const void *processes)
+{
+    return COMPARE(((const Process *)processes)[a].start_date,
+                   ((const Process *)processes)[b].start_date);
+}
+
+double profile_elapsed(const Profile *profile)
+{
+    AUTO_FREE uint32_t *order =
+        sorted_order(profile->processes.count, compare_starts, profile->processes.items);
+    uint64_t elapsed = 0, covered = 0;
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const Process *process = &profile->processes.items[order[i]];
+        if (!process->elapsed || (!process->start_date && profile->processes.count > 1))
+            return 0;
+        uint64_t end = saturating_add(process->start_date, process->elapsed);
+        elapsed += end - SMALLER(end, LARGER(covered, process->start_date));
+        covered = LARGER(covered, end);
+    }
+    return (double)elapsed / 1e9;
 }
 
 const Process *profile_pooled_process(const Profile *profile)

@@ -243,6 +243,9 @@ static inline uint32_t function_at(const Profile *profile, uint32_t location)
     return profile->locations.items[location].function;
 }
 
+/* The seconds during which some process ran; 0 unless all of them say. */
+double profile_elapsed(const Profile *profile);
+
 /* The first process that is pooled, or NULL. */
 const Process *profile_pooled_process(const Profile *profile);
 

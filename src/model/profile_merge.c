@@ -140,7 +140,11 @@ static const char *later_text(Profile *profile, const char *known, const char *o
 
 static void merge_facts(Profile *profile, const Profile *other)
 {
-    profile->default_metric = later_text(profile, profile->default_metric, other->default_metric);
+    const char *preferred = other->default_metric || !other->clocks.count
+                                ? other->default_metric
+                                : other->clocks.items->metric;
+    profile->default_metric = later_text(profile, profile->default_metric,
+                                         text_compare(preferred, METRIC_CPU) ? preferred : NULL);
     profile->selection = later_text(profile, profile->selection, other->selection);
     if (other->start_date && (!profile->start_date || other->start_date < profile->start_date))
         profile->start_date = other->start_date;

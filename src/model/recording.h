@@ -87,6 +87,7 @@ typedef struct {
     bool is_profiler;   /* The profiler's own library, whose time is overhead. */
     bool may_lack_file; /* The system keeps it in no file that could be read, so none is missed. */
     bool has_no_file;   /* Code that was generated, or of which nothing is known. */
+    bool is_kernel;
 } Mapping;
 
 /* How far the histogram's bounds tell which executable it belongs to. */
@@ -142,7 +143,8 @@ typedef struct {
     uint32_t version;
     size_t histogram_records, arc_records, block_records;
 
-    const char *host; /* NULL if not recorded. */
+    bool is_one_of_many; /* Its file has other processes, so what is said of it is said of all. */
+    const char *host;    /* NULL if not recorded. */
     bool has_rank;
     uint32_t rank, process_id; /* A process id of 0 is unknown. */
     const char *command;       /* The program's name as it was started; NULL if not recorded. */

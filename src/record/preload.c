@@ -1,18 +1,20 @@
-#include "record/preload.h"
+/* Records with our own library, which the loader puts into the command and all that it starts. */
+#include "record/back_ends.h"
 
 #include "config.h"
 
 #ifdef HAVE_RECORDER
 
 #include <elf.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <sys/xattr.h>
+#include <inttypes.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "record/keeper.h"
 #include "recorder_place.h"
+#include "runtime/layout.h"
 
 #define LIBRARY "libanyprof-record.so"
 
@@ -22,13 +24,8 @@ static void prepend_to_variable(Arena *arena, const char *name, const char *item
     setenv(name, old && *old ? arena_format(arena, "%s:%s", item, old) : item, 1);
 }
 
-static bool preload_from(Arena *arena, const char *library, Error *error)
+static void preload(Arena *arena, const char *library)
 {
-    if (strpbrk(library, ":;$"))
-        return FAIL(error,
-                    "the loader cannot preload %s; move anyprof to a path without \":\", "
-                    "\";\" or \"$\"",
-                    library);
     /* LD_PRELOAD is also split at spaces, but the search path is not. */
     if (strchr(library, ' ')) {
         prepend_to_variable(arena, "LD_LIBRARY_PATH", path_folder(arena, library));
@@ -37,14 +34,15 @@ static bool preload_from(Arena *arena, const char *library, Error *error)
     prepend_to_variable(arena, "LD_PRELOAD", library);
     /* Otherwise AddressSanitizer refuses to run behind a preloaded library. */
     prepend_to_variable(arena, "ASAN_OPTIONS", "verify_asan_link_order=0");
-    return true;
 }
 
-bool record_preload(Arena *arena, Error *error)
+static const char *find_library(Arena *arena, Error *error)
 {
     AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
-    if (!self)
-        return FAIL(error, "cannot read /proc/self/exe; recording needs /proc to be mounted");
+    if (!self) {
+        error_set(error, "cannot read /proc/self/exe; recording needs /proc to be mounted");
+        return NULL;
+    }
     const char *home = path_folder(arena, self);
     /* In a build tree, under a prefix that may have moved, and where configure was told. */
     const char *const folders[] = {home, path_join(arena, home, RECORDER_FOLDER_FROM_PROGRAM),
@@ -52,22 +50,11 @@ bool record_preload(Arena *arena, Error *error)
     for (size_t i = 0; i < LENGTH_OF(folders); i++) {
         AUTO_FREE char *library = realpath(path_join(arena, folders[i], LIBRARY), NULL);
         if (library)
-            return preload_from(arena, library, error);
+            return arena_string(arena, library);
     }
-    return FAIL(error,
-                "cannot find " LIBRARY " in %s or %s; copy it there, or install anyprof again",
-                folders[0], folders[1]);
-}
-
-static bool gains_privileges(const char *path)
-{
-    struct stat file;
-    struct statvfs mount;
-    if (stat(path, &file) != 0 || (statvfs(path, &mount) == 0 && mount.f_flag & ST_NOSUID))
-        return false;
-    return (file.st_mode & S_ISUID && file.st_uid != getuid()) ||
-           (file.st_mode & S_ISGID && file.st_mode & S_IXGRP && file.st_gid != getgid()) ||
-           (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+    error_set(error, "cannot find " LIBRARY " in %s or %s; copy it there, or install anyprof again",
+              folders[0], folders[1]);
+    return NULL;
 }
 
 static bool has_interpreter(Bytes bytes, const Elf64_Ehdr *header)
@@ -93,38 +80,77 @@ static const char *elf_obstacle(const char *path, Bytes bytes)
         return NULL;
     memcpy(&header, bytes.data, sizeof header);
     if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != HOST_MACHINE)
-        return "is built for another processor than anyprof; build it with -pg and read gmon.out";
+        return "is built for another processor than anyprof";
     bool is_loader =
         text_starts_with(path_base(path), "ld-") || text_equal(path_base(path), "ld.so");
     if (is_loader || has_interpreter(bytes, &header))
         return NULL;
-    return "is linked statically; link it without -static, or with -pg and read gmon.out";
+    return "is linked statically";
 }
 
-const char *record_obstacle(const char *path)
+const char *preload_obstacle(const char *program)
 {
     CLEANUP(file_close) File file = {0};
     Error unreadable;
-    bool is_open = file_open_regular(&file, path, &unreadable);
-    if (is_open && !bytes_start_with(file.bytes, ELFMAG, SELFMAG))
-        return NULL;
-    if (gains_privileges(path))
-        return "is set-id or has capabilities; record a plain copy of it";
-    return is_open ? elf_obstacle(path, file.bytes) : NULL;
+    bool is_elf = file_open_regular(&file, program, &unreadable) &&
+                  bytes_start_with(file.bytes, ELFMAG, SELFMAG);
+    return is_elf ? elf_obstacle(program, file.bytes) : NULL;
 }
+
+static bool prepare(Run *run, Error *error)
+{
+    if (run->request->process || run->request->duration > 0)
+        return FAIL(error, "the preloaded recorder stays from a program's start to its end; for "
+                           "--pid or --duration, leave out --with");
+    run->tool = find_library(&run->arena, error);
+    return run->tool && (!strpbrk(run->tool, ":;$") ||
+                         FAIL(error,
+                              "the loader cannot preload %s; move anyprof to a path without \":\", "
+                              "\";\" or \"$\"",
+                              run->tool));
+}
+
+static void describe_run(Run *run)
+{
+    Arena *arena = &run->arena;
+    struct timespec used = {0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    folder_announce(&run->folder);
+    if (run->request->is_cpu_only)
+        setenv(RECORDER_CPU_ONLY_VARIABLE, "1", 1);
+    setenv(RECORDER_FREQUENCY_VARIABLE, arena_format(arena, "%" PRIu64, run->request->frequency),
+           1);
+    setenv(RECORDER_CLOCK_VARIABLE,
+           arena_format(arena, "%jd:%jd%09ld:%" PRIu64, (intmax_t)getpid(), (intmax_t)used.tv_sec,
+                        (long)used.tv_nsec, children_clock()),
+           1);
+}
+
+/* No parent stays in between, so the process id, signals and status are the command's. */
+static bool record(Run *run, Error *error)
+{
+    if (!keeper_start(run, error))
+        return false;
+    preload(&run->arena, run->tool);
+    describe_run(run);
+    run->becomes_program = true;
+    return true;
+}
+
+const BackEnd preload_back_end = {"preload", prepare, record};
 
 #else
 
-bool record_preload(Arena *arena, Error *error)
+const char *preload_obstacle(UNUSED const char *program)
 {
-    (void)arena;
-    return FAIL(error, "not available " RECORDER_ABSENCE);
-}
-
-const char *record_obstacle(const char *path)
-{
-    (void)path;
     return NULL;
 }
+
+static bool prepare(UNUSED Run *run, Error *error)
+{
+    return FAIL(error, "the preloaded recorder is not available " RECORDER_ABSENCE);
+}
+
+const BackEnd preload_back_end = {"preload", prepare, NULL};
 
 #endif

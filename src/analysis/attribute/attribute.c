@@ -148,6 +148,10 @@ bool attribute_recording(Attribution *attribution, const Recording *recording, c
         found->library_calls = found->ambiguous_calls = 0;
     found->has_unsampled_code =
         !fit->evidence.is_mismatch && (found->has_unsampled_code || starts_after_main(&job));
+    if (recording->is_one_of_many) {
+        attribution->of_many.ticks += found->ticks;
+        attribution->of_many.unmapped_ticks += found->unmapped_ticks;
+    }
     check_recording(recording, fit->image, found, name, attribution->diagnostics);
     return true;
 }

@@ -29,6 +29,7 @@ typedef struct {
     /* Processes of one program repeat each other's arcs: from (site, callee) to the Call. */
     PairMap known_arcs;
     const Image *known_arcs_image;
+    Findings of_many;        /* The samples of the processes that share the file in hand. */
     Module idle_program;     /* Names the profile if no address falls in any program. */
     bool counts_all_modules; /* Some recording did. */
 } Attribution;

@@ -125,7 +125,10 @@ static uint32_t whole_module(Binding *binding)
         Profile *profile = binding->profile;
         const char *path = profile->modules.items[binding->module].path;
         const char *name =
-            *path == '<' ? path : arena_format(&profile->arena, "<%s>", path_base(path));
+            *path == '<' ? path
+            : *path == '[' && text_ends_with(path, "]") && strchr(path, ' ')
+                ? arena_format(&profile->arena, "<%.*s>", (int)strlen(path) - 2, path + 1)
+                : arena_format(&profile->arena, "<%s>", path_base(path));
         binding->whole = profile_function(
             profile, (Function){.symbol = name, .module = binding->module, .is_invented = true});
     }

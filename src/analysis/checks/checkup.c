@@ -95,17 +95,15 @@ static void check_attribution(const Findings *findings, const char *name, Diagno
                  "their calls are given to the first");
 }
 
-static void check_unmapped(const Recording *recording, const Findings *findings, const char *name,
-                           Diagnostics *diagnostics)
+void check_unmapped(const Findings *findings, const char *cause, const char *name,
+                    Diagnostics *diagnostics)
 {
     if (findings->unmapped_ticks > findings->ticks / 200)
         diagnose(diagnostics, DIAG_UNMAPPED_SAMPLES,
                  "%s: %.0f%% of the samples are in no file that the profile lists, and have no "
                  "names; probably %s",
                  name, 100 * findings->unmapped_ticks / findings->ticks,
-                 recording->unmapped_cause
-                     ? recording->unmapped_cause
-                     : "they are in code that was compiled as the program ran");
+                 cause ? cause : "they are in code that was compiled as the program ran");
 }
 
 void check_recording(const Recording *recording, const Image *program, const Findings *findings,
@@ -118,7 +116,8 @@ void check_recording(const Recording *recording, const Image *program, const Fin
             "times are weighed accordingly",
             recording->rate, recording->requested_rate);
     check_counters(recording, findings, diagnostics);
-    check_unmapped(recording, findings, name, diagnostics);
+    if (!recording->is_one_of_many)
+        check_unmapped(findings, recording->unmapped_cause, name, diagnostics);
     check_attribution(findings, name, diagnostics);
     if (findings->program)
         check_symbols(findings->program, findings, diagnostics);

@@ -14,3 +14,7 @@ void check_library_counts(const Binding *binding, Diagnostics *diagnostics);
 void add_cpu_time(CpuTime *run, CpuTime process);
 /* Warns of time that is missing from a run, though from none of its processes alone. */
 void check_cpu_time(CpuTime run, double rate, const char *name, Diagnostics *diagnostics);
+
+/* `cause` is as in Recording. */
+void check_unmapped(const Findings *findings, const char *cause, const char *name,
+                    Diagnostics *diagnostics);

@@ -199,6 +199,16 @@ static void tally_and_judge(Comparison *comparison, const Trials *trials, const 
         comparison->total.sides[side].is_present = true;
         tallied.ticks[side] = side_tick(trials, side, comparison->options.normalizes);
     }
+    bool has_elapsed =
+        !comparison->options.normalizes && text_equal(comparison->unit, UNIT_SECONDS);
+    comparison->is_exact = true;
+    FOR_EACH (trial, &trials->list) {
+        comparison->is_exact &= trial->is_exact;
+        has_elapsed &= trial->elapsed > 0;
+        moments_add(&tallied.elapsed[trial->side], trial->elapsed, 1);
+    }
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        comparison->elapsed.sides[side] = (Means){has_elapsed, NAN, NAN, NAN, NAN};
     gate_judge(comparison, &tallied);
 }
 

@@ -70,7 +70,11 @@ typedef struct {
     const char *metric, *unit;
     SideSummary sides[SIDE_COUNT];
 
+    bool is_exact; /* Every event was counted in every trial, so there is no sampling noise. */
+
     ComparedFunction total;
+    /* The seconds on the clock, as `self`. Present only if every trial has them. */
+    ComparedFunction elapsed;
     /* Regressions first, then by the size of the change in time, then of that in calls. */
     ARRAY(ComparedFunction) functions;
 
@@ -82,6 +86,7 @@ typedef struct {
     size_t trials_needed;
     /* Call counts that grew beyond their threshold, but vary too much between trials to tell. */
     size_t doubtful_counts;
+    bool doubts_elapsed; /* The same for the time on the clock. */
     /* Of the shares that clearly rose, though not by the threshold, the one that is largest in the
      * base among those that did pass it against the rest of the program. 0 if there is none. */
     double doubtful_shares[SIDE_COUNT];

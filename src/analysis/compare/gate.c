@@ -48,6 +48,7 @@ static Contrast time_contrast(const Comparison *comparison, const Tallied *talli
 {
     const Tally *tallies = tallies_at(comparison, tallied, row);
     Contrast contrast = {.noise = comparison->options.noise,
+                         .is_exact = comparison->is_exact,
                          .is_share = comparison->options.normalizes};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const Moments *moments = contrast.is_share ? &tallies[side].share : &tallies[side].time;
@@ -125,9 +126,32 @@ static void judge_sensitivity(Comparison *comparison, const Tallied *tallied, do
         comparison->trials_needed = contrast_trials_needed(&contrast, threshold, level);
 }
 
+/* A build can use the same CPU time and take longer, as when it loses its threads. */
+static void judge_elapsed(Comparison *comparison, const Tallied *tallied, double level)
+{
+    const double resolution = 0.001;
+    Contrast contrast = {.noise = comparison->options.noise};
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const Moments *moments = &tallied->elapsed[side];
+        contrast.sides[side] =
+            (Series){moments->count, moments_mean(moments), moments_variance(moments), resolution};
+        comparison->elapsed.sides[side].self = moments_mean(moments);
+    }
+    Change *change = &comparison->elapsed.time;
+    *change = measure_change(contrast.sides[SIDE_BASE].mean, contrast.sides[SIDE_NEW].mean,
+                             contrast_margin(&contrast));
+    change->p_value = contrast_p_value(&contrast);
+    change->detectable = contrast_detectable(&contrast, level);
+    bool is_over = exceeds(change->growth, comparison->options.time_threshold);
+    change->is_regression = is_over && change->p_value < level;
+    comparison->doubts_elapsed = is_over && !change->is_regression && change->is_clear;
+    if (comparison->doubts_elapsed)
+        comparison->verdict = VERDICT_INCONCLUSIVE;
+}
+
 static void judge_time(Comparison *comparison, const Tallied *tallied)
 {
-    size_t rows = comparison->functions.count + 1, tests = 0;
+    size_t rows = comparison->functions.count + 1, tests = comparison->elapsed.sides->is_present;
     for (size_t i = 0; i < rows; i++)
         tests += time_is_tested(comparison, row_at(comparison, i));
     double level = FALSE_ALARM_RATE / (double)LARGER(tests, 1);
@@ -143,6 +167,8 @@ static void judge_time(Comparison *comparison, const Tallied *tallied)
             doubt_share(comparison, row, level);
     }
     judge_sensitivity(comparison, tallied, level);
+    if (comparison->elapsed.sides->is_present)
+        judge_elapsed(comparison, tallied, level);
 }
 
 /* Counts are exact unless they are seen to vary. A lone trial varies as the other side's do. */
@@ -194,13 +220,14 @@ void gate_judge(Comparison *comparison, const Tallied *tallied)
     size_t rows = comparison->functions.count + 1;
     for (size_t i = 0; i < rows; i++)
         row_at(comparison, i)->time = row_at(comparison, i)->calls = UNKNOWN_CHANGE;
+    comparison->elapsed.time = comparison->elapsed.calls = UNKNOWN_CHANGE;
     comparison->verdict = VERDICT_PASS;
     comparison->detectable = INFINITY;
     if (comparison->sides[SIDE_BASE].has_time && comparison->sides[SIDE_NEW].has_time)
         judge_time(comparison, tallied);
     judge_calls(comparison, tallied);
     for (size_t i = 0; i < rows; i++) {
-        if (function_regressed(row_at(comparison, i))) {
+        if (function_regressed(row_at(comparison, i)) || function_regressed(&comparison->elapsed)) {
             comparison->verdict = VERDICT_REGRESSION;
             comparison->trials_needed = 0;
         }

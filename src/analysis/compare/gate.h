@@ -19,6 +19,7 @@ typedef struct {
     const Tallies *functions; /* In the order of the comparison's. */
     const Tallies *total;
     double ticks[SIDE_COUNT]; /* What one sample adds to a trial's time, or share. */
+    Moments elapsed[SIDE_COUNT];
 } Tallied;
 
 /* Fills in every Change and the verdict. The means must be set. */

@@ -11,7 +11,8 @@ enum { ASSUMED_FREEDOM = 1, MOST_TRIALS = 10000, HALVINGS = 18 };
 
 static double sampling_variance(const Contrast *contrast, const Series *series, double mean)
 {
-    return series->tick * mean * (contrast->is_share ? fmax(1 - mean, 0) : 1);
+    return contrast->is_exact ? 0
+                              : series->tick * mean * (contrast->is_share ? fmax(1 - mean, 0) : 1);
 }
 
 /* The machine multiplies times, so its noise is even on a logarithmic scale (for a share, on that
@@ -30,6 +31,8 @@ static double assumed_variance(const Contrast *contrast)
 
 static double trial_variance(const Contrast *contrast, const Series *series, bool assumes_noise)
 {
+    if (contrast->is_exact)
+        return series->variance;
     double least = sampling_variance(contrast, series, series->mean);
     return fmax(series->variance, least + (assumes_noise ? assumed_variance(contrast) : 0));
 }
@@ -71,6 +74,8 @@ static double sampling_p_value(const Contrast *contrast)
 
 bool contrast_samples_differ(const Contrast *contrast)
 {
+    if (contrast->is_exact)
+        return true;
     Contrast reversed = *contrast;
     reversed.sides[SIDE_BASE] = contrast->sides[SIDE_NEW];
     reversed.sides[SIDE_NEW] = contrast->sides[SIDE_BASE];
@@ -84,7 +89,8 @@ double contrast_p_value(const Contrast *contrast)
     double difference = contrast->sides[SIDE_NEW].mean - contrast->sides[SIDE_BASE].mean;
     double measured = variance_p_value(contrast_spread(contrast, 0), difference);
     double blended = variance_p_value(contrast_spread(contrast, ASSUMED_FREEDOM), difference);
-    return fmax(fmin(measured, blended), sampling_p_value(contrast));
+    return contrast->is_exact ? measured
+                              : fmax(fmin(measured, blended), sampling_p_value(contrast));
 }
 
 bool contrast_could_show(const Contrast *contrast, double growth, double level)
@@ -107,6 +113,8 @@ double contrast_detectable(const Contrast *contrast, double level)
     double base = contrast->sides[SIDE_BASE].mean;
     if (base <= 0)
         return INFINITY;
+    if (contrast->is_exact && contrast_margin(contrast) == 0)
+        return 0;
     double most = contrast->is_share ? (1 - 1e-9) / base - 1 : LARGEST_GROWTH;
     double low = 0, high = fmin(0.01, most);
     while (!contrast_could_show(contrast, high, level)) {

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     Series sides[SIDE_COUNT];
     double noise;  /* The machine's part, as the deviation of the time's logarithm. */
+    bool is_exact; /* Trials differ only by what they show, if there are several. */
     bool is_share; /* The figures are shares of the total, so none can pass 1. */
 } Contrast;
 

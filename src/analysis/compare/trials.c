@@ -244,6 +244,15 @@ static double coarser_rate(const Profile *profile, uint32_t index, double rate)
     return clock->scale > 0 && clock->sampling == SAMPLED_AT_RATE ? fmin(rate, clock->rate) : rate;
 }
 
+/* Where the input does not say how many samples it has, none is taken to be less than the least. */
+static double assumed_rate(const Profile *profile)
+{
+    uint64_t least = UINT64_MAX;
+    FOR_EACH (sample, &profile->samples)
+        least = SMALLER(least, sample_weight(profile, sample));
+    return profile->samples.count ? 1 / profile_amount(profile, LARGER(least, 1)) : INFINITY;
+}
+
 static Trial whole_trial(Trials *trials, const Profile *profile, const TrialSource *source)
 {
     size_t processes = profile->processes.count;
@@ -251,7 +260,11 @@ static Trial whole_trial(Trials *trials, const Profile *profile, const TrialSour
                    .selection = string_set_intern(&trials->strings, profile->selection),
                    .side = source->side,
                    .processes = source->is_text && processes == 1 ? 0 : processes,
-                   .rate = profile->metric.rate,
+                   .rate = profile->metric.lacks_counts
+                               ? fmin(profile->metric.rate, assumed_rate(profile))
+                               : profile->metric.rate,
+                   .is_exact = profile->metric.is_exact,
+                   .elapsed = profile->selection ? 0 : profile_elapsed(profile),
                    .has_time = profile_has_time(profile),
                    .has_samples = source->had_samples,
                    .has_calls = source->had_calls && profile->counts_calls};
@@ -271,6 +284,7 @@ static Trial process_trial(Trials *trials, Trial whole, const Split *split, size
     Trial trial = whole;
     trial.name = string_set_intern(&trials->strings, name);
     trial.processes = 1;
+    trial.elapsed = is_cut ? 0 : (double)process->elapsed / 1e9;
     trial.rate = profile->metric.rate;
     FOR_EACH (clock, &process->clocks)
         trial.rate = coarser_rate(profile, *clock, trial.rate);

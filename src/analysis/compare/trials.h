@@ -29,6 +29,8 @@ typedef struct {
     Side side;
     size_t processes; /* 0 if unknown. */
     double time, samples, rate;
+    double elapsed;                        /* In seconds; 0 if unknown. */
+    bool is_exact;                         /* Every event was counted. */
     bool has_time, has_samples, has_calls; /* Before it was narrowed. */
     ARRAY(Observation) observations;       /* An identity may have several, which add up. */
 } Trial;

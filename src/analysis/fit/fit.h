@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/output.h"
-#include "model/image.h"
-#include "model/recording.h"
+#include "model/module_finder.h"
 
 typedef enum { SIGNAL_DISAGREES = -1, SIGNAL_SILENT, SIGNAL_AGREES } Signal;
 
@@ -63,8 +62,6 @@ void put_evidence(const FitSigns *evidence, Output *out);
 /* The mapping that stands for `image`, by build id or name. Failing that it is the program's,
  * unless its build id shows that another program was recorded. NULL if there is none. */
 const Mapping *mapping_of_image(const Recording *recording, const Image *image);
-/* Run-time address less link address, within the mapping. */
-uint64_t mapping_offset(const Mapping *mapping, const Image *image);
 /* How well the mappings with this path fit the image. */
 FitSigns weigh_mapped_image(const Recording *recording, const char *path, const Image *image);
 

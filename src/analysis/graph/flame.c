@@ -76,7 +76,7 @@ static void arrange(Flame *flame)
     flame->frames.count = flame->frames.capacity = sizes[0];
 }
 
-void flame_build(Flame *flame, const Graph *graph, FlameLimits limits)
+static void grow(Flame *flame, const Graph *graph, FlameLimits limits)
 {
     *flame = (Flame){.is_estimate = !graph->has_stacks};
     AUTO_FREE double *leftover = allocate(graph->nodes.count, sizeof *leftover);
@@ -89,6 +89,29 @@ void flame_build(Flame *flame, const Graph *graph, FlameLimits limits)
         flame_grow_from_stacks(&growth);
     place_leftovers(&growth);
     arrange(flame);
+}
+
+/* Measured calls share a function out among its callers better than their counts do. */
+static void grow_from_costs(Flame *flame, const Profile *profile, FlameLimits limits)
+{
+    Profile view = *profile;
+    AUTO_FREE Call *calls = view.calls.items = allocate(profile->calls.count, sizeof *calls);
+    for (size_t i = 0; i < profile->calls.count; i++)
+        calls[i] = (Call){profile->calls.items[i].site, profile->calls.items[i].callee, 0};
+    FOR_EACH (cost, &profile->call_costs)
+        calls[cost->call].count += profile_weight(profile, cost->clock, cost->weight);
+    view.has_call_costs = false;
+    CLEANUP(graph_free) Graph graph;
+    graph_build(&graph, &view, &(GraphOptions){0}, NULL);
+    grow(flame, &graph, limits);
+}
+
+void flame_build(Flame *flame, const Graph *graph, FlameLimits limits)
+{
+    if (graph->is_measured && !graph->has_stacks)
+        grow_from_costs(flame, graph->profile, limits);
+    else
+        grow(flame, graph, limits);
 }
 
 void flame_free(Flame *flame)

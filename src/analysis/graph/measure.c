@@ -138,7 +138,7 @@ static void split_edge_costs(Graph *graph)
     }
 }
 
-void apply_call_costs(Graph *graph)
+static void add_call_costs(Graph *graph)
 {
     const Profile *profile = graph->profile;
     CLEANUP(pair_map_free) PairMap edges = index_edges(graph);
@@ -146,17 +146,31 @@ void apply_call_costs(Graph *graph)
         const Call *call = &profile->calls.items[cost->call];
         uint32_t at = pair_map_get(&edges, graph->node_of_location[call->site],
                                    graph->node_of_function[call->callee]);
-        if (at != NO_INDEX && !graph_is_inner_edge(graph, &graph->edges.items[at]))
+        if (at != NO_INDEX && graph->edges.items[at].caller != graph->edges.items[at].callee)
             graph->edges.items[at].children +=
                 (double)profile_weight(profile, cost->clock, cost->weight) / profile->metric.tick;
     }
+}
+
+/* Calls within a cycle may overlap, but no member takes more than the whole cycle does. */
+void apply_call_costs(Graph *graph)
+{
+    Node *nodes = graph->nodes.items;
+    add_call_costs(graph);
+    AUTO_FREE double *wholes = allocate(graph->nodes.count, sizeof *wholes);
     FOR_EACH (edge, &graph->edges) {
-        Node *caller = &graph->nodes.items[edge->caller];
-        caller->children += edge->children;
-        if (caller->cycle != NO_INDEX)
-            graph->nodes.items[caller->cycle].children += edge->children;
+        nodes[edge->caller].children += edge->children;
+        wholes[graph_group(graph, edge->caller)] +=
+            graph_is_inner_edge(graph, edge) ? 0 : edge->children;
     }
-    FOR_EACH (node, &graph->nodes)
-        node->counted_children = node->children * node->fraction;
+    for (uint32_t i = 0; i < graph->first_cycle; i++)
+        wholes[graph_group(graph, i)] += nodes[i].self;
+    for (uint32_t i = 0; i < graph->first_cycle; i++) {
+        nodes[i].children =
+            fmin(nodes[i].children, remainder_of(wholes[graph_group(graph, i)], nodes[i].self));
+        nodes[i].counted_children = nodes[i].children * nodes[i].fraction;
+        nodes[i].cycle = NO_INDEX;
+    }
+    graph->nodes.count = graph->first_cycle;
     split_edge_costs(graph);
 }

@@ -39,5 +39,5 @@ void estimate_inclusive_time(Graph *graph, const uint32_t *order);
 
 /* Takes inclusive time from the stacks instead, and dissolves the cycles. */
 void measure_inclusive_time(Graph *graph, const Selection *time);
-/* Takes it from the costs of calls. Those within a cycle overlap, so cycles stay. */
+/* Takes it from the costs of calls. */
 void apply_call_costs(Graph *graph);

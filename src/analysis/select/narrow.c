@@ -116,6 +116,8 @@ bool select_functions(Profile *profile, const SampleSelection *selection, Diagno
     AUTO_FREE bool *stays = narrow_choose(profile, marks, selection->focus.count);
     for (size_t i = 0; i < profile->functions.count; i++)
         profile->functions.items[i].is_only_caller = !(marks[i] & MARK_KEPT);
+    if (selection->focus.count)
+        note_work_meanwhile(profile, stays, diagnostics);
     narrow_pooled_processes(profile, marks);
     KEEP_WHERE(&profile->samples, stays[item - profile->samples.items]);
     KEEP_WHERE(&profile->blocks, marks[function_at(profile, item->location)] & MARK_KEPT);

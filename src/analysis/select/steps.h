@@ -20,6 +20,9 @@ void forget_call_counts(Profile *profile);
 bool select_functions(Profile *profile, const SampleSelection *selection, Diagnostics *diagnostics,
                       Error *error);
 
+/* `stays` is by sample. */
+void note_work_meanwhile(const Profile *profile, const bool *stays, Diagnostics *diagnostics);
+
 /* Keeps the items of an array for which `condition` holds of `item`. */
 #define KEEP_WHERE(array, condition)                  \
     do {                                              \

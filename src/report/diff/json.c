@@ -72,6 +72,9 @@ static void put_summary(Json *json, const Comparison *comparison)
     json_open(json_line(json), "total", '{');
     put_figures(json, &comparison->total);
     json_close(json, '}');
+    json_open(json_line(json), "elapsed", '{');
+    put_figures(json, &comparison->elapsed);
+    json_close(json, '}');
 }
 
 void write_diff_json(const DiffReport *report, Output *out)

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "names/short_names.h"
+#include "report/labels.h"
 
 static const DiffFormat FORMATS[] = {
     {"top", "the largest changes, for a terminal", write_diff_top},
@@ -62,7 +63,7 @@ static const char *joined(Arena *arena, const char *first, const char *word, con
 
 static const char *measure_name(const Comparison *comparison)
 {
-    return comparison->options.normalizes ? "share of the time" : "time";
+    return comparison->options.normalizes ? "share of the time" : metric_title(comparison->metric);
 }
 
 /* NULL if nothing of this kind regressed. */
@@ -128,6 +129,10 @@ static const char *describe_doubts(Arena *arena, const Comparison *comparison)
     static const char also[] = ". Also, ";
     const char *of_time = joined(arena, describe_doubtful_share(arena, comparison), also,
                                  describe_blindness(arena, comparison));
+    if (comparison->doubts_elapsed)
+        of_time =
+            joined(arena, of_time, also,
+                   "the elapsed time seems to have grown, but varies too much to tell; add trials");
     return joined(arena, of_time, also, describe_doubtful_counts(arena, comparison));
 }
 
@@ -136,12 +141,22 @@ static const char *describe_limit(Arena *arena, double threshold, const char *me
     return isnan(threshold) ? NULL : arena_format(arena, "%g%% in %s", 100 * threshold, measure);
 }
 
+static const char *describe_regression(Arena *arena, const Comparison *comparison)
+{
+    static const char also[] = ", and the ";
+    const char *elapsed = !function_regressed(&comparison->elapsed)
+                              ? NULL
+                              : arena_format(arena, "elapsed time grew by more than %g%%",
+                                             100 * comparison->options.time_threshold);
+    return joined(arena, joined(arena, describe_growth(arena, comparison, false), also, elapsed),
+                  also, describe_growth(arena, comparison, true));
+}
+
 const char *diff_verdict_sentence(Arena *arena, const Comparison *comparison)
 {
     if (comparison->verdict == VERDICT_REGRESSION)
         return arena_format(arena, "Verdict: regression. The %s.",
-                            joined(arena, describe_growth(arena, comparison, false), ", and the ",
-                                   describe_growth(arena, comparison, true)));
+                            describe_regression(arena, comparison));
     if (comparison->verdict == VERDICT_INCONCLUSIVE)
         return arena_format(arena, "Verdict: inconclusive, as %s.",
                             describe_doubts(arena, comparison));
@@ -154,13 +169,15 @@ const char *diff_verdict_sentence(Arena *arena, const Comparison *comparison)
                : NULL;
 }
 
-static const char *describe_side(Arena *arena, const char *label, const SideSummary *side)
+static const char *describe_side(Arena *arena, const char *label, const SideSummary *side,
+                                 bool is_exact)
 {
     const char *more =
         side->trials > 1 ? arena_format(arena, " and %zu more", side->trials - 1) : "";
-    const char *samples = side->has_time ? arena_format(arena, "%.0f sample%s", side->samples,
-                                                        plural((uint64_t)llround(side->samples)))
-                                         : "no time";
+    const char *samples = is_exact         ? "counted exactly"
+                          : side->has_time ? arena_format(arena, "%.0f sample%s", side->samples,
+                                                          plural((uint64_t)llround(side->samples)))
+                                           : "no time";
     return arena_format(arena, "%s: %s%s (%zu trial%s, %s%s).", label,
                         text_printable(arena, side->name), more, side->trials, plural(side->trials),
                         samples, side->has_calls ? "" : ", no call counts");
@@ -179,15 +196,26 @@ static const char *describe_sensitivity(Arena *arena, const Comparison *comparis
 void diff_explanations(Arena *arena, const Comparison *comparison, StringArray *sentences)
 {
     const SideSummary *sides = comparison->sides;
-    ARRAY_PUSH(sentences, describe_side(arena, "Base", &sides[SIDE_BASE]));
-    ARRAY_PUSH(sentences, describe_side(arena, "New", &sides[SIDE_NEW]));
+    ARRAY_PUSH(sentences, describe_side(arena, "Base", &sides[SIDE_BASE], comparison->is_exact));
+    ARRAY_PUSH(sentences, describe_side(arena, "New", &sides[SIDE_NEW], comparison->is_exact));
     if (!sides[SIDE_BASE].has_time || !sides[SIDE_NEW].has_time)
         return;
-    ARRAY_PUSH(
-        sentences,
-        arena_format(arena,
-                     "Figures are means per trial, with self time in %s; +/- is a 95%% interval.",
-                     comparison->options.normalizes ? "percent" : comparison->unit));
+    const char *unit = comparison->options.normalizes ? "percent" : comparison->unit,
+               *title = metric_title(comparison->metric);
+    ARRAY_PUSH(sentences,
+               arena_format(
+                   arena, "Figures are means per trial, with self %s%s%s; +/- is a 95%% interval.",
+                   title, text_equal(title, unit) ? "" : " in ",
+                   text_equal(title, unit) ? "" : unit));
+    const ComparedFunction *elapsed = &comparison->elapsed;
+    if (elapsed->sides->is_present)
+        ARRAY_PUSH(
+            sentences,
+            arena_format(arena, "Elapsed time went from %.3f to %.3f seconds (%+.1f%% +/- %.1f%%).",
+                         elapsed->sides[SIDE_BASE].self, elapsed->sides[SIDE_NEW].self,
+                         100 * elapsed->time.growth, 100 * elapsed->time.growth_uncertainty));
+    if (comparison->is_exact)
+        return;
     if (sides[SIDE_BASE].assumes_noise || sides[SIDE_NEW].assumes_noise)
         ARRAY_PUSH(sentences, arena_format(arena,
                                            "With under three trials, runs are assumed to vary by "

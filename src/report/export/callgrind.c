@@ -212,7 +212,9 @@ static void put_header(const Writer *writer)
         put_format(out, "desc: %s: %s\n", severity_name(diagnostic->severity), diagnostic->message);
     put_text(out, "positions: line\n");
     if (counts_seconds(profile))
-        put_text(out, "event: Microseconds : Time in microseconds\nevents: Microseconds\n");
+        put_format(out, "event: Microseconds : %s\nevents: Microseconds\n",
+                   text_equal(profile->metric.name, METRIC_CPU) ? "Time in microseconds"
+                                                                : profile->metric.name);
     else
         put_format(out, "event: Count : %s\nevents: Count\n", profile->metric.name);
     put_format(out, "summary: %" PRIu64 "\n",

@@ -5,9 +5,7 @@
 
 #include "analysis/graph/flame.h"
 #include "base/text.h"
-
-/* The outermost frame of every stack that is an estimate. */
-#define ESTIMATE_FRAME "<estimated from call counts>"
+#include "formats/named/by_name.h"
 
 /* Rounds so that any run of results is less than 1 away from the run's true sum. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "base/numbers.h"
+#include "config.h"
 #include "names/short_names.h"
 #include "report/export/parts.h"
 #include "report/labels.h"
@@ -108,6 +109,7 @@ void pprof_start(PprofEncoder *encoder, const Report *report)
     put_number(&encoder->message, PROFILE_PERIOD,
                round_carrying(&(Rounder){0}, (is_time ? 1e9 : 1) / profile->metric.rate));
     put_mappings(encoder);
+    pprof_add_comment(encoder, "creator: " PACKAGE_STRING);
 }
 
 void pprof_add_comment(PprofEncoder *encoder, const char *text)

@@ -51,16 +51,33 @@ static void add_totals(Page *page)
                          ? profile->clocks.count > 1 &&
                                profile->clocks.items->metric != ARRAY_LAST(&profile->clocks)->metric
                          : !text_equal(metric->name, metric->unit);
-    const char *unit =
-        !says_what ? metric->unit
-        : metric_counts_events(metric) && text_equal(metric->unit, UNIT_EVENTS)
-            ? metric->name
-            : arena_format(&page->arena, "%s of %s", metric->unit, metric_title(metric->name));
+    const char *unit = !says_what ? metric->unit
+                                  : arena_format(&page->arena, "%s of %s", metric->unit,
+                                                 metric_title(metric->name));
     const char *samples =
         isnan(count) ? ""
                      : arena_format(&page->arena, " in %s sample%s",
                                     page_count(page, (uint64_t)count), plural((uint64_t)count));
     page_say(page, STYLE_PLAIN, "", "%s %s%s%s", total, unit, samples, overhead);
+}
+
+/* Idle threads wait in any program, so it is the clock that tells whether waiting matters. */
+static void add_elapsed(Page *page)
+{
+    const double mostly_idle = 0.5;
+    const Profile *profile = page->report->profile;
+    double elapsed = profile_elapsed(profile),
+           cpu = page->total + graph_time(page->report->graph, page->report->graph->overhead);
+    if (elapsed <= 0 || profile->selection || !text_equal(profile->metric.name, METRIC_CPU))
+        return;
+    bool has_waits = false;
+    FOR_EACH (clock, &profile->clocks)
+        has_waits |= text_equal(clock->metric, METRIC_WAIT);
+    page_say(page, STYLE_PLAIN, "", "%.*f seconds elapsed, with %.2f CPUs busy.%s", page->decimals,
+             elapsed, cpu / elapsed,
+             has_waits && cpu < mostly_idle * elapsed
+                 ? " Most of it was waiting: --metric=wall shows where."
+                 : "");
 }
 
 /* Warnings come first, unless standard error is about to put them on the same screen. */
@@ -92,6 +109,7 @@ static void write_page(const Report *report, Output *out, bool is_markdown)
     page.terminal.out = &text;
     add_title(&page);
     add_totals(&page);
+    add_elapsed(&page);
     add_diagnostics(&page, !is_markdown && out->is_terminal && isatty(STDERR_FILENO));
     if (rows_are_parts(report->options->rows))
         top_add_parts(&page);

@@ -1,0 +1,315 @@
+/* Callgrind's and Cachegrind's files: exact costs by line, and calls with their inclusive costs. */
+#include "formats/named/imports.h"
+
+#include <ctype.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "formats/named/by_name.h"
+
+enum { MOST_EVENTS = 256, MOST_POSITIONS = 3 };
+
+typedef enum { NAMES_OF_OBJECTS, NAMES_OF_FILES, NAMES_OF_FUNCTIONS, KINDS_OF_NAMES } NameKind;
+
+/* Texts are the profile's, and NULL where unknown. */
+typedef struct {
+    const char *names[KINDS_OF_NAMES];
+} Code;
+
+typedef struct {
+    Reading *reading;
+    Profile *profile;
+    PairMap numbered; /* From (kind, number) into `names`. */
+    StringArray names;
+
+    /* From the heading of the part in hand. */
+    const char *command, *event_title;
+    uint64_t process_id, thread_id;
+    bool is_by_valgrind, is_ours, is_estimate, invents_counts, lacks_totals;
+    ARRAY(Clock) events;
+    size_t position_count, line_position;
+
+    uint32_t track; /* NO_INDEX until the part's first cost. */
+    PairMap processes;
+    IndexArray clocks;
+    uint64_t positions[MOST_POSITIONS], sum;
+    Code code, callee;
+    uint32_t function;
+    enum { NEXT_IS_OWN, NEXT_IS_CALL, NEXT_IS_JUMP } next;
+    uint64_t call_count;
+} Callgrind;
+
+static void callgrind_free(Callgrind *file)
+{
+    pair_map_free(&file->numbered);
+    ARRAY_FREE(&file->names);
+    ARRAY_FREE(&file->events);
+    pair_map_free(&file->processes);
+    ARRAY_FREE(&file->clocks);
+}
+
+static char *skip_blanks(char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+static bool take_number(char **text, uint64_t *number)
+{
+    char *start = skip_blanks(*text);
+    bool is_hex = start[0] == '0' && start[1] == 'x';
+    *number = strtoull(start, text, is_hex ? 16 : 10);
+    return isdigit((unsigned char)*start) && (!**text || isblank((unsigned char)**text) || **text == ')');
+}
+
+/* "(7) name" defines a number, and "(7)" uses it. */
+static bool take_name(Callgrind *file, NameKind kind, char *text, const char **name)
+{
+    char *rest = text + 1;
+    uint64_t number;
+    uint32_t *index = NULL;
+    if (*text == '(' && take_number(&rest, &number) && *rest == ')') {
+        index = pair_map_slot(&file->numbered, kind, number);
+        text = skip_blanks(rest + 1);
+        if (!*text && *index != NO_INDEX)
+            *name = file->names.items[*index];
+        if (!*text)
+            return *index != NO_INDEX;
+    }
+    *name = *text && !text_equal(text, "???") ? profile_text(file->profile, text) : NULL;
+    if (index) {
+        *index = (uint32_t)file->names.count;
+        ARRAY_PUSH(&file->names, *name);
+    }
+    return true;
+}
+
+static uint32_t function_of(Callgrind *file, Code code, uint32_t line)
+{
+    uint32_t module = named_module(file->profile, code.names[NAMES_OF_OBJECTS]);
+    file->profile->modules.items[module].counts_calls |= file->profile->counts_calls;
+    return named_function(file->profile, module, code.names[NAMES_OF_FUNCTIONS], code.names[NAMES_OF_FILES], line);
+}
+
+/* Other writers of the format measure time, which has noise. */
+static Clock clock_of(const Callgrind *file, const char *name)
+{
+    if (file->is_ours && text_equal(name, "Microseconds"))
+        return (Clock){file->event_title ? file->event_title : METRIC_CPU, UNIT_SECONDS, SAMPLED_SOMEHOW, 1e6, 1, 0, 0};
+    name = file->is_ours && file->event_title ? file->event_title : name;
+    bool is_exact = text_equal(name, "Ir") || (file->events.count && file->events.items->sampling == COUNTED_EXACTLY && !strstr(name, "Time"));
+    return event_clock(profile_text(file->profile, name), is_exact || file->is_by_valgrind ? COUNTED_EXACTLY : SAMPLED_SOMEHOW);
+}
+
+static bool take_events(Callgrind *file, char *text)
+{
+    file->events.count = 0;
+    for (char *state, *name = strtok_r(text, " \t", &state); name; name = strtok_r(NULL, " \t", &state)) {
+        Clock clock = clock_of(file, name);
+        clock.sampling = strstr(name, "Time") ? SAMPLED_SOMEHOW : clock.sampling;
+        ARRAY_PUSH(&file->events, clock);
+    }
+    file->track = NO_INDEX;
+    file->sum = 0;
+    return file->events.count && file->events.count <= MOST_EVENTS;
+}
+
+static bool take_positions(Callgrind *file, char *text)
+{
+    file->position_count = 0;
+    file->line_position = MOST_POSITIONS;
+    for (char *state, *name = strtok_r(text, " \t", &state); name; name = strtok_r(NULL, " \t", &state), file->position_count++)
+        file->line_position = text_equal(name, "line") ? file->position_count : file->line_position;
+    return file->position_count && file->position_count <= MOST_POSITIONS;
+}
+
+static void take_description(Callgrind *file, const char *text)
+{
+    file->is_estimate |= text_starts_with(text, "Inclusive cost: estimated");
+    file->invents_counts |= text_starts_with(text, "Calls: those that were seen");
+    file->lacks_totals |= text_starts_with(text, "I1 cache") && !file->is_by_valgrind; /* Cachegrind. */
+    notice_mismatch_mark(file->reading, text);
+}
+
+/* Cachegrind ends with "summary". Callgrind starts with one, which may be more, and ends with
+ * "totals". */
+static bool take_totals(Callgrind *file, const char *key, char *text, Error *error)
+{
+    uint64_t total;
+    bool is_final = text_equal(key, "totals");
+    file->lacks_totals &= !is_final && (file->is_by_valgrind || file->track == NO_INDEX);
+    return !is_final || !take_number(&text, &total) || total == file->sum ||
+           FAIL(error, "its costs do not add up to the totals in line %zu, as if lines were lost or changed", file->reading->stream->line_number);
+}
+
+static bool take_heading(Callgrind *file, const char *key, char *text)
+{
+    if (text_equal(key, "events")) {
+        file->lacks_totals |= file->is_by_valgrind;
+        return take_events(file, text);
+    }
+    if (text_equal(key, "positions"))
+        return take_positions(file, text);
+    if (text_equal(key, "pid") || text_equal(key, "thread"))
+        return take_number(&text, *key == 'p' ? &file->process_id : &file->thread_id);
+    if (text_equal(key, "creator")) {
+        file->is_by_valgrind = text_starts_with(text, "callgrind-");
+        file->is_ours = text_starts_with(text, "anyprof");
+    } else if (text_equal(key, "cmd")) {
+        text[strcspn(text, " ")] = '\0';
+        file->command = profile_text(file->profile, path_base(text));
+    } else if (text_equal(key, "desc")) {
+        take_description(file, text);
+    } else if (text_equal(key, "event") && strstr(text, " : ") && !strstr(text, "Time in microseconds")) {
+        file->event_title = profile_text(file->profile, strstr(text, " : ") + 3);
+    }
+    return true;
+}
+
+static bool take_assignment(Callgrind *file, const char *key, char *text)
+{
+    static const struct {
+        const char *key;
+        NameKind kind;
+        bool is_of_callee;
+    } keys[] = {{"fn", NAMES_OF_FUNCTIONS, false}, {"fl", NAMES_OF_FILES, false}, {"fi", NAMES_OF_FILES, false}, {"fe", NAMES_OF_FILES, false},
+                {"ob", NAMES_OF_OBJECTS, false}, {"cfn", NAMES_OF_FUNCTIONS, true}, {"cfi", NAMES_OF_FILES, true}, {"cfl", NAMES_OF_FILES, true}, {"cob", NAMES_OF_OBJECTS, true}};
+    for (size_t i = 0; i < LENGTH_OF(keys); i++) {
+        if (!text_equal(key, keys[i].key))
+            continue;
+        if (!take_name(file, keys[i].kind, text, &file->callee.names[keys[i].kind]))
+            return false;
+        if (!keys[i].is_of_callee)
+            file->code.names[keys[i].kind] = file->callee.names[keys[i].kind];
+        if (i == 0)
+            file->function = function_of(file, file->code, 0);
+        return true;
+    }
+    if (text_equal(key, "calls")) {
+        file->next = NEXT_IS_CALL;
+        return take_number(&text, &file->call_count);
+    }
+    if (text_equal(key, "jfi") || text_equal(key, "jfn"))
+        return take_name(file, key[2] == 'i' ? NAMES_OF_FILES : NAMES_OF_FUNCTIONS, text, &(const char *){NULL});
+    file->next = text_equal(key, "jump") || text_equal(key, "jcnd") ? NEXT_IS_JUMP : file->next;
+    return true;
+}
+
+static void start_part(Callgrind *file)
+{
+    Profile *profile = file->profile;
+    uint32_t *process = pair_map_slot(&file->processes, file->process_id, 0);
+    if (*process == NO_INDEX)
+        *process = profile_add_process(profile, (Process){.command = file->command, .id = (uint32_t)file->process_id});
+    file->track = profile_track(profile, (Track){.process = *process, .is_thread = file->thread_id, .id = file->thread_id});
+    file->clocks.count = 0;
+    FOR_EACH (event, &file->events)
+        ARRAY_PUSH(&file->clocks, profile_clock(profile, *process, *event));
+}
+
+static bool take_position(char **text, uint64_t *position)
+{
+    char *at = skip_blanks(*text), sign = *at;
+    uint64_t number = 0;
+    *text = at + (sign == '*' || sign == '+' || sign == '-');
+    if (sign != '*' && !take_number(text, &number))
+        return false;
+    *position = sign == '-' ? *position - number : isdigit((unsigned char)sign) ? number : *position + number;
+    return true;
+}
+
+static uint32_t add_call(Callgrind *file, uint32_t site)
+{
+    Profile *profile = file->profile;
+    uint64_t count = file->invents_counts && file->call_count == 1 ? 0 : file->call_count;
+    profile->counts_calls |= count > 0;
+    uint32_t call = profile_add_call(profile, (Call){site, function_of(file, file->callee, 0), 0});
+    profile_count_call(profile, (TrackCall){call, file->track, count});
+    file->callee = file->code;
+    return call;
+}
+
+static bool take_costs(Callgrind *file, char *text)
+{
+    Profile *profile = file->profile;
+    for (size_t i = 0; i < file->position_count; i++)
+        if (!take_position(&text, &file->positions[i]))
+            return false;
+    if (!file->events.count || file->function == NO_INDEX)
+        return false;
+    if (file->track == NO_INDEX)
+        start_part(file);
+    uint32_t line = file->line_position < MOST_POSITIONS ? (uint32_t)file->positions[file->line_position] : 0;
+    const char *source = file->code.names[NAMES_OF_FILES];
+    uint32_t location = named_location(profile, file->function, line ? source : NULL, line);
+    Function *function = &profile->functions.items[file->function];
+    function->line = function->line || source != function->file ? function->line : line;
+    uint32_t call = file->next == NEXT_IS_CALL ? add_call(file, location) : NO_INDEX;
+    uint64_t cost;
+    for (size_t i = 0; *skip_blanks(text); i++) {
+        if (i == file->clocks.count || !take_number(&text, &cost))
+            return false;
+        if (cost && call != NO_INDEX && !file->is_estimate)
+            profile_add_call_cost(profile, (CallCost){call, file->track, file->clocks.items[i], cost});
+        else if (cost && call == NO_INDEX)
+            profile_add_sample(profile, (Sample){location, NO_INDEX, file->track, file->clocks.items[i], NO_TIME, 0, cost});
+        file->sum += i == 0 && call == NO_INDEX ? cost : 0;
+    }
+    file->next = NEXT_IS_OWN;
+    return true;
+}
+
+static bool read_line(Callgrind *file, char *text, Error *error)
+{
+    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz");
+    char separator = text[length], *value = skip_blanks(text + length + (separator != 0));
+    bool is_sound = false;
+    if (!length) {
+        is_sound = take_costs(file, text);
+    } else if (separator == ':' || separator == '=') {
+        text[length] = '\0';
+        if (text_equal(text, "totals") || text_equal(text, "summary"))
+            return take_totals(file, text, value, error);
+        is_sound = separator == ':' ? take_heading(file, text, value) : take_assignment(file, text, value);
+    }
+    return is_sound || FAIL(error, "line %zu is damaged, or has more than %d events", file->reading->stream->line_number, MOST_EVENTS);
+}
+
+static bool read_callgrind(Reading *reading, Error *error)
+{
+    Profile *profile = reading->profile;
+    CLEANUP(callgrind_free) Callgrind file = {.reading = reading, .profile = profile, .position_count = 1, .track = NO_INDEX, .function = NO_INDEX};
+    bool is_cut = false;
+    for (TextLine line; stream_line(reading->stream, &line);) {
+        char *text = text_line_trimmed(&line);
+        if (*text && *text != '#' && !read_line(&file, text, error) && !(is_cut = line.is_unended))
+            return false;
+    }
+    if (!file.events.count)
+        return FAIL(error, "it has no \"events:\" line");
+    if (!profile->processes.count)
+        start_part(&file);
+    if (is_cut || file.lacks_totals || file.next == NEXT_IS_CALL)
+        warn_of_cut(reading);
+    profile->lacks_stacks = true;
+    profile->has_call_costs = profile->call_costs.count;
+    return true;
+}
+
+static bool recognise(Bytes head)
+{
+    CLEANUP(stream_close) Stream stream;
+    stream_over_text(&stream, head);
+    for (TextLine line; stream_line(&stream, &line);) {
+        const char *text = text_line_trimmed(&line);
+        size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz");
+        if (text_equal(text, "# callgrind format"))
+            return true;
+        if (text_starts_with(text, "events:"))
+            return memmem(head.data, head.size, "fn=", 3) || memmem(head.data, head.size, "summary:", 8);
+        if (*text && *text != '#' && (!length || text[length] != ':'))
+            return false;
+    }
+    return false;
+}
+
+const StreamFormat callgrind_format = {.description = "a Callgrind file", .standing = STANDING_OTHER, .recognise = recognise, .read = read_callgrind};

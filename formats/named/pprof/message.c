@@ -1,0 +1,43 @@
+#include "formats/named/pprof/message.h"
+
+#include <string.h>
+
+enum { WIRE_NUMBER = 0, WIRE_64_BITS = 1, WIRE_BYTES = 2, WIRE_32_BITS = 5 };
+
+bool next_field(Cursor *message, Field *field)
+{
+    if (message->failed || !cursor_left(message))
+        return false;
+    uint64_t key = cursor_uleb128(message), wire = key & 7;
+    *field = (Field){.number = key >> 3, .has_bytes = wire == WIRE_BYTES};
+    if (wire == WIRE_NUMBER)
+        field->value = cursor_uleb128(message);
+    else if (wire == WIRE_BYTES)
+        field->bytes = cursor_bytes(message, cursor_uleb128(message));
+    else if (wire == WIRE_64_BITS || wire == WIRE_32_BITS)
+        cursor_skip(message, wire == WIRE_64_BITS ? 8 : 4);
+    else
+        message->failed = true;
+    message->failed |= !field->number;
+    return !message->failed;
+}
+
+bool take_numbers(Field field, NumberArray *numbers)
+{
+    if (!field.has_bytes)
+        ARRAY_PUSH(numbers, field.value);
+    Cursor packed = open_message(field.bytes);
+    while (!packed.failed && cursor_left(&packed))
+        ARRAY_PUSH(numbers, cursor_uleb128(&packed));
+    return !packed.failed;
+}
+
+bool take_scalars(Bytes message, uint64_t *values, size_t count)
+{
+    memset(values, 0, count * sizeof *values);
+    Cursor cursor = open_message(message);
+    for (Field field; next_field(&cursor, &field);)
+        if (field.number < count)
+            values[field.number] = field.value;
+    return !cursor.failed;
+}

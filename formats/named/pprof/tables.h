@@ -1,0 +1,35 @@
+/* The tables that a pprof profile's samples refer to, and the locations that they stand for. */
+#pragma once
+
+#include "formats/named/by_name.h"
+#include "formats/named/pprof/message.h"
+
+/* The fields of the whole profile. */
+enum { PPROF_SAMPLE_TYPE = 1, PPROF_SAMPLE, PPROF_MAPPING, PPROF_LOCATION, PPROF_FUNCTION, PPROF_STRING,
+       PPROF_DURATION = 10, PPROF_PERIOD = 12, PPROF_COMMENT, PPROF_DEFAULT_TYPE };
+
+typedef struct {
+    Bytes message;
+    bool is_resolved;
+    uint32_t first, count; /* Of a location: its frames. Of a mapping: its module and opened file. */
+} PprofRow;
+
+/* Set `reading`; the rest starts zeroed. */
+typedef struct {
+    Reading *reading;
+    StringArray strings;
+    ARRAY(PprofRow) rows;
+    PairMap by_id; /* From (field, id) into `rows`. */
+    uint64_t first_mapping;
+    /* Our own export: an inlined function stays a part of the one that it is in. */
+    bool keeps_inlining;
+    IndexArray frames;
+    Arena arena;
+} PprofTables;
+
+void pprof_tables_add(PprofTables *tables, Field field);
+/* "" for an index beyond the table. */
+const char *pprof_string(const PprofTables *tables, uint64_t index);
+/* Appends the location's frames from the innermost on. False if it is not there. */
+bool pprof_frames(PprofTables *tables, uint64_t location, bool is_caller, IndexArray *frames);
+void pprof_tables_free(PprofTables *tables);
