@@ -19,7 +19,7 @@ without_instrumentation = $(filter-out -fsanitize% -fno-sanitize% -pg --coverage
 	-fcoverage% -flto% -static%,$(1))
 # mcount need not save vector registers that are never used, and the watcher has no stack guard.
 RECORDER_FLAGS := -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -mgeneral-regs-only \
-	-fno-stack-protector -U_FORTIFY_SOURCE $(if $(filter aarch64,$(RECORDER_MACHINE)),-mno-outline-atomics)
+	-ffreestanding -fno-stack-protector -U_FORTIFY_SOURCE $(if $(filter aarch64,$(RECORDER_MACHINE)),-mno-outline-atomics)
 # Stand-ins for the C library, so that the recorder is tied to no version of it.
 RECORDER_STAND_INS := $(addprefix $(BUILD)/stand-ins/,libc.so.6 libpthread.so.0 libdl.so.2)
 # Lazy binding would run the loader in a signal handler.

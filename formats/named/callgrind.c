@@ -70,10 +70,10 @@ static bool take_name(Callgrind *file, NameKind kind, char *text, const char **n
     if (*text == '(' && take_number(&rest, &number) && *rest == ')') {
         index = pair_map_slot(&file->numbered, kind, number);
         text = skip_blanks(rest + 1);
-        if (!*text && *index != NO_INDEX)
-            *name = file->names.items[*index];
-        if (!*text)
-            return *index != NO_INDEX;
+        if (!*text) { /* Old versions do not define an object that has no name. */
+            *name = *index == NO_INDEX ? NULL : file->names.items[*index];
+            return *index != NO_INDEX || kind == NAMES_OF_OBJECTS;
+        }
     }
     *name = *text && !text_equal(text, "???") ? profile_text(file->profile, text) : NULL;
     if (index) {

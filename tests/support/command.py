@@ -28,7 +28,7 @@ def built_with(library):
 
 def run(*command, status=0, **options):
     """Run a command and check its exit status, unless that is None."""
-    options.setdefault("timeout", 300)
+    options.setdefault("timeout", 90)
     if options.setdefault("text", True):
         options.setdefault("errors", "surrogateescape")
     result = subprocess.run([str(word) for word in command], capture_output=True, **options)

@@ -56,7 +56,7 @@ Clock *perf_clocks(const PerfEventName *events, size_t count, Arena *arena)
         if (string_set_find(&metrics, metric) != NO_INDEX)
             metric = arena_format(arena, "%s#%zu", metric, i + 1);
         string_set_add(&metrics, metric);
-        clocks[i] = clock_of(&events[i], plain);
+        clocks[i] = clock_of(&events[i], text_printable(arena, arena_string(arena, plain)));
         clocks[i].metric = text_printable(arena, arena_string(arena, metric));
     }
     return clocks;
