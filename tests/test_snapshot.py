@@ -333,9 +333,9 @@ def test_a_bad_value_is_named(document, section, key, value, fault):
 def test_edits_that_void_the_indexes(document):
     by_time = sorted(document["functions"], key=lambda function: function["self"])
     assert "out of order" in refusal({**document, "functions": by_time})
-    assert "add up" in refusal({**document, "series": []})
-    assert "not there" in refusal({**document, "processes": document["processes"][1:]})
-    assert "is not an array" in refusal({**document, "series": {}})
+    assert "add up" in refusal({**document, "samples": []})
+    assert "add up" in refusal({**document, "processes": document["processes"][1:]})
+    assert "is not an array" in refusal({**document, "samples": {}})
     del document["locations"]
     assert 'no "locations"' in refusal(document)
 
@@ -357,7 +357,7 @@ def test_broken_json(document):
     assert "more follows" in refusal(text + text)
     assert "comes before" in refusal("anyprof: warning: no samples\n" + text)
     assert "line 3 " in refusal(text.replace('"seconds"', "seconds"))
-    assert "twice" in refusal(text.replace('"blocks"', '"series"'))
+    assert "twice" in refusal(text.replace('"blocks"', '"samples"'))
 
 
 def test_only_diagnostics_about_the_data_are_given_again():

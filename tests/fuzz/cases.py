@@ -54,7 +54,9 @@ class Case:
             (folder / name).write_bytes(contents.read_bytes() if is_fixture else contents)
 
     def commands(self):
-        return [report.replace("{}", f"--sysroot=. {self.words}") for report in self.reports]
+        """Damage often proves a mismatch, and the reports behind that refusal must run too."""
+        words = f"--sysroot=. --allow-mismatch {self.words}"
+        return [report.replace("{}", words) for report in self.reports]
 
 
 def among(files, path, words="program gmon.out", **options):

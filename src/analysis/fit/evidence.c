@@ -170,19 +170,25 @@ static void weigh_samples(const Recording *recording, Fit *fit, size_t probe_lim
     }
 }
 
-/* Only a hook that is compiled in can write an arc, and its callee follows a call or is an entry.
- */
+/* A range that a program chose is narrow and ends where a function does. */
+static bool could_be_whole_program(const Histogram *range, const Section *text, const Fit *fit)
+{
+    uint64_t high = link_address(fit->image, range->high, fit->offset);
+    Extent last = image_region_at(fit->image, high);
+    bool cuts_function = high >= last.low + 4 && high + 4 <= last.high;
+    return link_address(fit->image, range->low, fit->offset) <= text->address + START_UP_CODE &&
+           (range->high - range->low > text->size / 2 || cuts_function);
+}
+
+/* Only a compiled-in hook can write an arc, and its callee follows a call or is an entry. */
 static bool has_arcs_without_hook(const Recording *recording, const Fit *fit)
 {
     const Image *image = fit->image;
     const FitSigns *evidence = &fit->evidence;
-    /* A narrow range is one that the program chose, and its hook may be its own too. */
+    /* With a range of the program's choosing, the hook may be its own too. */
     const Section *text = main_text(image);
-    const Histogram *range = recording->histograms.items;
-    bool covers_program =
-        text && range &&
-        link_address(image, range->low, fit->offset) <= text->address + START_UP_CODE &&
-        range->high - range->low > text->size / 2;
+    bool covers_program = text && recording->histograms.count &&
+                          could_be_whole_program(recording->histograms.items, text, fit);
     uint32_t after_no_call = evidence->misplaced - evidence->after_other_call;
     return covers_program && !image->calls_mcount && !image->is_stripped &&
            !image->has_symbol_list && !image_is_firmware(image) &&

@@ -106,9 +106,13 @@ FitSigns weigh_mapped_image(const Recording *recording, const char *path, const 
             break;
     }
     /* Signal frames and an unwinder's slips put a few stray addresses on any real stack. */
-    evidence.is_mismatch =
-        evidence.bounds == SIGNAL_DISAGREES || evidence.misplaced > evidence.after_call ||
-        10 * evidence.unexplained > evidence.after_call || evidence.outside_code > evidence.in_code;
+    bool has_many_strays =
+        evidence.misplaced > evidence.after_call || 10 * evidence.unexplained > evidence.after_call;
+    /* A Mac's stacks are walked from a link register that may be stale, so one proves nothing. */
+    bool is_one_slip = image->target.system == SYSTEM_DARWIN && evidence.misplaced == 1;
+    evidence.is_mismatch = evidence.bounds == SIGNAL_DISAGREES ||
+                           (has_many_strays && !is_one_slip) ||
+                           evidence.outside_code > evidence.in_code;
     return evidence;
 }
 
