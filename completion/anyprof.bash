@@ -13,7 +13,10 @@ _anyprof_offer() {
 _anyprof_offer_values() {
     case $1 in
     *--format=*) _anyprof_offer -W "$(sed -n '/^Formats:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help")" ;;
-    *--by=*) _anyprof_offer -W 'function line file module process' ;;
+    *--by=*) _anyprof_offer -W 'function line file module process thread' ;;
+    *--sort=*) _anyprof_offer -W 'self total' ;;
+    *--metric=*) _anyprof_offer -W "cpu wait runnable wall" ;; # Events are metrics too.
+    *--with=*) _anyprof_offer -W "preload perf sample xctrace" ;;
     *--demangle\[*) _anyprof_offer -W 'auto none gnu-v3 java gnat dlang rust' ;;
     *--file-format=*) _anyprof_offer -W 'auto magic bsd 4.4bsd' ;;
     *--inlined-line=*) _anyprof_offer -W 'innermost own outermost' ;;

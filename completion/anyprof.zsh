@@ -25,7 +25,10 @@ for line in ${(f)help}; do
     description="[${match[5]//(#m)[\]\[:\\]/\\$MATCH}]"
     case $name$value in
     --format=*) action='{_describe format formats}' ;;
-    --by=*) action='(function line file module process)' ;;
+    --by=*) action='(function line file module process thread)' ;;
+    --sort=*) action='(self total)' ;;
+    --metric=*) action="(cpu wait runnable wall)" ;; # Events are metrics too.
+    --with=*) action="(preload perf sample xctrace)" ;;
     --demangle\[*) action='(auto none gnu-v3 java gnat dlang rust)' ;;
     --file-format=*) action='(auto magic bsd 4.4bsd)' ;;
     --inlined-line=*) action='(innermost own outermost)' ;;
