@@ -40,7 +40,9 @@ def pytest_make_collect_report():
 @pytest.fixture(autouse=True)
 def work_in_a_fresh_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("GPROF_PATH", raising=False)
+    for name in "GPROF_PATH", "DEBUGINFOD_URLS", "ANYPROF_PAGER":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PAGER", "cat")
 
 
 @pytest.fixture(scope="session")

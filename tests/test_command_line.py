@@ -164,12 +164,7 @@ def test_help_and_version():
 def test_the_manual_has_every_option_and_diagnostic_code():
     manual = "".join(page.read_text() for page in ROOT.glob("man/*.1")).replace("\\-", "-")
     assert not [name for name in re.findall(r"--[a-z-]+", report("-h")) if name not in manual]
-    sources = [*ROOT.glob("src/*/*.c"), *ROOT.glob("formats/*/*.c")]
-    pattern = re.compile(r'(?:WARN|NOTE)\([^"]*"([a-z-]+)"')
-    used = {code for source in sources for code in pattern.findall(source.read_text())}
-    assert len(used) > 20 and not [
-        code for code in used if not re.search(rf"(?m)^\..* {code}\b", manual)
-    ]
+    run(ROOT / "scripts/list-diagnostics.py", "--check", cwd=ROOT)
 
 
 def test_output_goes_to_a_file(expected):

@@ -24,7 +24,10 @@ typedef struct {
     bool has_looked;
     ImageFile file;
     LineSource *lines;
+    bool has_other_time; /* Of the file that is being tried. */
 } MappedObject;
+
+enum { MOST_PADDING = 16 };
 
 typedef struct {
     File file;
@@ -43,7 +46,8 @@ typedef struct {
     bool has_said_missing, has_said_stale, has_said_unverified;
 } DebugMap;
 
-/* Finds the functions in an object file. False if it lacks most, or has no room for one. */
+/* Finds the functions in an object file. False if it lacks most, or has no room for one. With
+ * another time stamp it must have them all, each of the length that was linked. */
 static bool place_functions(DebugMap *map, const MappedObject *object, const Image *slice)
 {
     CLEANUP(string_set_free) StringSet names = {0};
@@ -63,11 +67,13 @@ static bool place_functions(DebugMap *map, const MappedObject *object, const Ima
         uint64_t end = UINT64_MAX;
         function->address_in_object = addresses.items[index];
         range_map_find(&extents, function->address_in_object, &end);
-        if (function->size > end - function->address_in_object)
+        uint64_t room = end - function->address_in_object;
+        if (function->size > room ||
+            (object->has_other_time && room - function->size >= MOST_PADDING))
             return false;
         found++;
     }
-    return 2 * found >= object->function_count;
+    return (object->has_other_time ? 1 : 2) * found >= object->function_count;
 }
 
 /* Takes over the file if it holds the object's functions, and frees it if not. */
@@ -128,6 +134,7 @@ static bool try_object(DebugMap *map, MappedObject *object, const char *path)
                           (uint64_t)status.st_mtime != object->modified;
     if (has_other_time && paths_are_same_file(path, object->recorded))
         return false;
+    object->has_other_time = has_other_time;
     ImageFile file;
     Error ignored;
     if (!debug_file_open(&file, path, &ignored) || !adopt_file(map, object, &file))

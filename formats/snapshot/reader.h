@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/text.h"
 #include "formats/snapshot/json_fields.h"
 #include "model/builder.h"
 
@@ -33,14 +34,21 @@ typedef struct {
     ARRAY(double) sample_rates; /* Of version 1's samples. */
 } Snapshot;
 
+/* JSON cannot hold a path's bytes that are not UTF-8, so they were written as \xNN. */
+static inline const char *kept_as_read(Snapshot *snapshot, const char *text)
+{
+    CLEANUP(arena_free) Arena scratch = {0};
+    return text ? profile_text(snapshot->profile, path_from_printable(&scratch, text)) : NULL;
+}
+
 static inline const char *kept_text(Snapshot *snapshot, const char *key)
 {
-    return profile_text(snapshot->profile, field_text(&snapshot->fields, key));
+    return kept_as_read(snapshot, field_text(&snapshot->fields, key));
 }
 
 static inline const char *kept_text_or_null(Snapshot *snapshot, const char *key)
 {
-    return profile_text(snapshot->profile, field_text_or_null(&snapshot->fields, key));
+    return kept_as_read(snapshot, field_text_or_null(&snapshot->fields, key));
 }
 
 static inline bool field_mark(Fields *row, const char *key)

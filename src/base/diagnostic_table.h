@@ -69,7 +69,7 @@ ROW(COARSE_BINS, "coarse-bins", WARNING, GAP_NONE,
 ROW(AMBIGUOUS_CALLER, "ambiguous-caller", NOTE, GAP_NONE,
     "A call site could be in either of two functions. The executable's code settles most of these; "
     "a debug file alone cannot.")
-ROW(LOST_CLONES, "lost-clones", NOTE, GAP_NONE,
+ROW(LOST_CLONES, "lost-clones", NOTE, GAP_UNLIKE,
     "A gmon.sum from GNU gprof may have given a clone's calls to the function before it.")
 ROW(UNSAMPLED_CODE, "unsampled-code", NOTE, GAP_NONE,
     "Functions that ran lie outside the histogram, so their time and the calls that they make are "
@@ -161,6 +161,8 @@ ROW(OBJECT_UNVERIFIED, "debug-unverified", WARNING, GAP_NONE,
     "An object file's time stamp is not the one that the program was linked with.")
 ROW(DEBUG_UNREADABLE, "debug-unreadable", WARNING, GAP_NONE,
     "The debug information is damaged.")
+ROW(DEBUG_SERVER, "debug-server", WARNING, GAP_NONE,
+    "The servers in DEBUGINFOD_URLS could not be reached, and are not asked again in this run.")
 ROW(MISSING_SOURCE, "missing-source", WARNING, GAP_NONE,
     "A source file was not found.")
 ROW(CHANGED_SOURCE, "changed-source", WARNING, GAP_NONE,

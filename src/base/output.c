@@ -48,6 +48,8 @@ bool output_to_file(Output *out, const char *path, Error *error)
 
 static void write_and_empty(Output *out, Output *source)
 {
+    for (size_t i = 0; out->is_terminal && i < source->length; i++)
+        out->terminal_lines += source->buffer[i] == '\n';
     for (size_t done = 0; done < source->length && !out->failure;) {
         ssize_t written = write(out->descriptor, source->buffer + done, source->length - done);
         if (written >= 0)
@@ -84,7 +86,7 @@ bool output_finish(Output *out, Error *error)
     }
     if (!out->failure && !replacement_finish(&out->replacement))
         out->failure = errno;
-    if (out->failure)
+    if (out->failure && !(out->is_paged && out->failure == EPIPE)) /* The reader had enough. */
         return FAIL(error, "cannot write %s: %s", out->path ? out->path : "the output",
                     strerror(out->failure));
     return true;

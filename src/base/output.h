@@ -12,6 +12,8 @@ typedef struct {
     char *buffer;
     size_t length, capacity;
     bool is_stream, is_terminal;
+    bool is_paged;         /* The descriptor leads to a pager, which shows it on standard output. */
+    size_t terminal_lines; /* How many have been written, if it is a terminal. */
     int descriptor;
     int failure; /* The errno of the first failed write. */
     char *path;

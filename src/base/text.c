@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/numbers.h"
 
@@ -133,6 +134,23 @@ const char *text_shell_quoted(Arena *arena, const char *word)
     }
     stpcpy(end, "'");
     return quoted;
+}
+
+const char *path_from_printable(Arena *arena, const char *text)
+{
+    /* In a Windows path, \x86 is a folder or a file. */
+    if (!strchr(text, '/') || !strchr(text, '\\') || (text[0] && text[1] == ':'))
+        return text;
+    char *raw = arena_string(arena, text), *end = raw;
+    for (const char *at = text; *at;) {
+        bool is_escape = text_starts_with(at, "\\x") && strspn(at + 2, "0123456789abcdef") >= 2;
+        if (*at == '\\' && !is_escape)
+            return text;
+        *end++ = (char)(is_escape ? strtol((char[]){at[2], at[3], '\0'}, NULL, 16) : *at);
+        at += is_escape ? 4 : 1;
+    }
+    *end = '\0';
+    return text_equal(text_printable(arena, raw), text) ? raw : text;
 }
 
 const char *path_base(const char *path)

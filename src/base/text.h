@@ -27,6 +27,8 @@ int text_compare_naturally(const char *a, const char *b);
 size_t text_printable_length(const char *text, size_t length);
 /* Returns `text` itself if it is all printable, or else a copy with \xNN for the other bytes. */
 const char *text_printable(Arena *arena, const char *text);
+/* The POSIX path that text_printable turned into `text`, or else `text` itself. */
+const char *path_from_printable(Arena *arena, const char *text);
 
 /* Lower-case hexadecimal. */
 char *text_hex(Arena *arena, const uint8_t *bytes, size_t size);

@@ -39,9 +39,9 @@ static void run_free(Run *run)
 static bool open_source(const void *context, const char *recorded_path, File *file)
 {
     const Run *run = context;
-    if (!source_file_open(recorded_path, &run->options.input.paths, file))
-        return false;
     Console *console = run->console;
+    if (!source_file_open(recorded_path, &run->options.input.paths, file))
+        return source_file_fetch(recorded_path, &run->profile, &console->diagnostics, file);
     console->would_replace_source |= console->out.path && file_is_at(file, console->output_path);
     return true;
 }
@@ -80,6 +80,8 @@ static void ask_for_details(MainOptions *options)
     binding->lines = options->format->lines_needed(&options->report);
     options->input.needs_tracks = rows_are_parts(options->report.rows);
     options->input.needs_all = options->format->keeps_all;
+    if (is_gprof_layout(options) && binding->style == DEMANGLE_AUTO)
+        binding->style = DEMANGLE_AS_GNU;
     binding->describes_unused =
         lists_unused(&options->report) || options->report.parts & PART_FILE_ORDER;
     if (symspecs_are_given(&options->report.symspecs)) {
@@ -195,6 +197,15 @@ static void analyse(Run *run)
         profile_name_functions(&run->profile, binding->style, binding->describes_unused);
 }
 
+static void point_to_summary(Output *out)
+{
+    enum { VERY_LONG = 1000 };
+    output_flush(out);
+    if (out->terminal_lines > VERY_LONG)
+        put_format(out, "\nThat was %zu lines. --format=top has the gist on one screen.\n",
+                   out->terminal_lines);
+}
+
 static bool write_reports(Run *run, Error *error)
 {
     Console *console = run->console;
@@ -213,8 +224,11 @@ static bool write_reports(Run *run, Error *error)
         (options->report.parts & PART_SUM && !write_sum(run, error)))
         return false;
     output_drain(&console->out, &run->raw.file_info);
-    return (!needs_profile(options) || options->format->write(&report, &console->out, error)) &&
-           console_finish_report(console, error);
+    if (needs_profile(options) && !options->format->write(&report, &console->out, error))
+        return false;
+    if (is_gprof_layout(options))
+        point_to_summary(&console->out);
+    return console_finish_report(console, error);
 }
 
 static bool run_command(Console *console, int argc, char **argv, Error *error)

@@ -242,6 +242,8 @@ static const Option format_options[] = {
     {0, "format", TAKES_VALUE, "NAME", "one of the formats below", set_format, 0},
     {0, "by", TAKES_VALUE, "ROWS", "function, line, file, module, process, thread", set_rows, 0},
     {0, "sort", TAKES_VALUE, "ORDER", "by self or by total time", set_order, 0},
+    {0, "invert", TAKES_NOTHING, NULL, "show the tree of each function's callers", option_set_flag,
+     FIELD(report.is_inverted)},
     {0, "limit", TAKES_VALUE, "N", "show N rows; 0 for all", set_limit, FIELD(report.limit)},
     {0, "inlined-line", TAKES_VALUE, "WHICH", "innermost, own or outermost", set_inlined_line, 0},
     {0, "no-source", TAKES_NOTHING, NULL, "put no source text in a page", option_set_flag,
@@ -271,6 +273,10 @@ static bool check_combination(MainOptions *options, Error *error)
 {
     const ReportOptions *report = &options->report;
     bool narrows = selection_narrows(&options->input.selection) && !report->parts;
+    if (!options->format && report->is_inverted)
+        options->format = report_format_named("tree");
+    if (report->is_inverted && options->format != report_format_named("tree"))
+        return FAIL(error, "--invert applies to the format tree");
     if (!options->format)
         options->format = options->has_rows || options->has_order || report->has_limit || narrows
                               ? report_format_named("top")
@@ -281,7 +287,7 @@ static bool check_combination(MainOptions *options, Error *error)
     if (options->has_order && !options->format->has_rows)
         return FAIL(error, "--sort applies to the formats top, csv and markdown");
     if (report->has_limit && !options->format->has_limit)
-        return FAIL(error, "--limit applies to the formats top, csv, markdown and dot");
+        return FAIL(error, "--limit applies to the formats top, tree, csv, markdown and dot");
     if (report->parts & (PART_SUM | PART_FILE_INFO) && selection_cuts(&options->input.selection))
         return FAIL(
             error,

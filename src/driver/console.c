@@ -96,6 +96,7 @@ bool console_start_report(Console *console, const StringArray *inputs, bool is_b
         progress_show(console->progress, "Writing", 0, 0);
     else
         progress_stop(&console->progress);
+    console->pager = pager_open(&console->out);
     return true;
 }
 
@@ -109,6 +110,7 @@ bool console_finish_report(Console *console, Error *error)
 void console_close(Console *console, const Error *error)
 {
     progress_stop(&console->progress);
+    pager_close(console->pager);
     print_warnings(console);
     if (error)
         say(console, "error", "1;31", error->message, NULL);

@@ -4,6 +4,7 @@
 #include "base/diagnostics.h"
 #include "base/output.h"
 #include "base/progress.h"
+#include "driver/pager.h"
 
 /* Zeroed but for `program`. */
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     size_t printed; /* How many of them have been dealt with. */
     Progress *progress;
     Output out;
+    FILE *pager;
     bool would_replace_source; /* Sources are read only as the report is written. */
 } Console;
 

@@ -5,15 +5,17 @@
 #include "base/text.h"
 #include "formats/debug/debug_info.h"
 #include "formats/debug/dwarf.h"
+#include "formats/debug/mini_debug.h"
 #include "formats/object/reader.h"
 #include "load/debug_places.h"
+#include "load/debug_server.h"
 
 typedef struct {
     LineSource interface;
     DebugContext context;
     const Image *image;
     bool has_searched, has_opened;
-    ImageFile debug_file;
+    ImageFile debug_file, mini_file;
     const Image *debug_image; /* The slice of `debug_file` that matches; NULL if none was found. */
     LineSource *source;
 } Attachment;
@@ -121,6 +123,18 @@ static bool is_new_file(const Image *image, const DebugPlaces *places, const Deb
     return true;
 }
 
+static bool try_server(Attachment *attachment, Diagnostics *refusals)
+{
+    const Image *image = attachment->image;
+    if (!text_equal(image->format, "elf"))
+        return false;
+    AUTO_FREE char *path =
+        debug_server_fetch((ServedFile){SERVED_DEBUG_FILE, image->build_id, image->path},
+                           attachment->context.diagnostics);
+    return path &&
+           try_place(attachment, &(DebugPlace){.path = path, .kind = PLACE_NEARBY}, refusals);
+}
+
 /* A wrong file is only worth a warning when the right one is nowhere. */
 static void search_debug_file(Attachment *attachment)
 {
@@ -141,6 +155,8 @@ static void search_debug_file(Attachment *attachment)
             try_place(attachment, place, is_nearby ? &ignored : &refusals))
             return;
     }
+    if (try_server(attachment, &refusals))
+        return;
     diagnostics_append(attachment->context.diagnostics, &refusals, NULL);
     if (link && !refusals.count && image->kind != IMAGE_LIBRARY)
         diagnose(attachment->context.diagnostics, DIAG_DEBUG_MISSING,
@@ -172,7 +188,18 @@ static void adopt_symbols(Image *image, const Image *debug)
     image->text_end = image->text_end ? image->text_end : debug->text_end;
     image->links_profiler |= debug->links_profiler;
     image->has_start_hook |= debug->has_start_hook;
+    image->has_exact_counts |= debug->has_exact_counts;
     image->calls_mcount |= debug->calls_mcount;
+}
+
+static void adopt_mini_symbols(Attachment *attachment, Image *image)
+{
+    Error error;
+    if (!mini_debug_open(image, &attachment->mini_file, &error))
+        diagnose(attachment->context.diagnostics, DIAG_DEBUG_UNREADABLE,
+                 "%s: the names in .gnu_debugdata are not used: %s", image->path, error.message);
+    else if (attachment->mini_file.slices.count)
+        adopt_symbols(image, attachment->mini_file.slices.items);
 }
 
 static void open_source(Attachment *attachment)
@@ -207,6 +234,7 @@ static void detach(LineSource *interface)
     if (attachment->source)
         attachment->source->close(attachment->source);
     image_file_free(&attachment->debug_file);
+    image_file_free(&attachment->mini_file);
     free(attachment);
 }
 
@@ -229,4 +257,6 @@ void debug_attach(Image *image, const SearchPaths *paths, Diagnostics *diagnosti
     search_debug_file(attachment);
     if (attachment->debug_image)
         adopt_symbols(image, attachment->debug_image);
+    else
+        adopt_mini_symbols(attachment, image);
 }

@@ -5,6 +5,9 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "load/debug_server.h"
+
+enum { LONGEST_BUILD_ID = 64 };
 #include "formats/debug/line_table.h"
 
 static bool try_path(const char *path, File *file)
@@ -70,30 +73,36 @@ static bool search(Arena *arena, const char *recorded, const SearchPaths *paths,
     return false;
 }
 
-/* Undoes text_printable. */
-static const char *with_raw_bytes(Arena *arena, const char *text)
-{
-    char *raw = arena_string(arena, text), *end = raw;
-    while (*text) {
-        uint64_t byte = 0;
-        if (text_starts_with(text, "\\x") && isxdigit((unsigned char)text[2]) &&
-            isxdigit((unsigned char)text[3]))
-            parse_unsigned((char[]){text[2], text[3], '\0'}, 16, &byte);
-        if (byte < 0x80 && isprint((int)byte)) /* Never escaped: a folder such as \x64. */
-            byte = 0;
-        *end++ = (char)(byte ? (int)byte : *text);
-        text += byte ? 4 : 1;
-    }
-    *end = '\0';
-    return raw;
-}
-
 bool source_file_open(const char *recorded_path, const SearchPaths *paths, File *file)
 {
     CLEANUP(arena_free) Arena arena = {0};
-    const char *raw = with_raw_bytes(&arena, recorded_path);
-    return search(&arena, recorded_path, paths, file) ||
-           (!text_equal(raw, recorded_path) && search(&arena, raw, paths, file));
+    return search(&arena, recorded_path, paths, file);
+}
+
+static bool fetch_from(const Module *module, const char *path, Diagnostics *diagnostics, File *file)
+{
+    uint8_t id[LONGEST_BUILD_ID];
+    size_t size = 0;
+    for (const char *at = module->build_id; at && at[0] && at[1] && size < sizeof id; at += 2)
+        id[size++] = (uint8_t)strtol((char[]){at[0], at[1], '\0'}, NULL, 16);
+    AUTO_FREE char *cached =
+        debug_server_fetch((ServedFile){SERVED_SOURCE, {id, size}, path}, diagnostics);
+    return cached && try_path(cached, file);
+}
+
+bool source_file_fetch(const char *recorded_path, const Profile *profile, Diagnostics *diagnostics,
+                       File *file)
+{
+    AUTO_FREE bool *was_asked = allocate(profile->modules.count, sizeof *was_asked);
+    FOR_EACH (function, &profile->functions) {
+        if (was_asked[function->module] || !function->file ||
+            !text_equal(function->file, recorded_path))
+            continue;
+        was_asked[function->module] = true;
+        if (fetch_from(&profile->modules.items[function->module], recorded_path, diagnostics, file))
+            return true;
+    }
+    return false;
 }
 
 void source_files_survey(const Workspace *workspace, SourceFacts *facts)

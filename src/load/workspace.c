@@ -7,6 +7,7 @@
 #include "formats/object/object.h"
 #include "formats/object/symbol_list.h"
 #include "load/debug_files.h"
+#include "load/debug_server.h"
 #include "model/extents.h"
 
 static bool read_images(OpenFile *open, Error *error)
@@ -262,6 +263,18 @@ static Image *find_file(Workspace *workspace, const ModuleQuery *query, Error *e
     return NULL;
 }
 
+static Image *fetch_file(Workspace *workspace, const ModuleQuery *query)
+{
+    const Mapping *mapping = query->mapping;
+    AUTO_FREE char *path = debug_server_fetch(
+        (ServedFile){SERVED_EXECUTABLE, mapping->build_id, mapping->path}, workspace->diagnostics);
+    Error unheard;
+    Image *image = path ? try_place(workspace, path, query, false, &unheard) : NULL;
+    if (image)
+        image->path = arena_string(&workspace->arena, mapping->path);
+    return image;
+}
+
 static Image *find_module(void *context, const ModuleQuery *query, Error *error)
 {
     Workspace *workspace = context;
@@ -274,7 +287,8 @@ static Image *find_module(void *context, const ModuleQuery *query, Error *error)
         AUTO_ARRAY StringArray caches = perf_cache_places(workspace, mapping, "kallsyms", &scratch);
         return kernel_symbols(&workspace->kernel, mapping, query->target, &caches);
     }
-    return kept_names_or(&workspace->kept, image, workspace->profile_folder, mapping, error);
+    image = kept_names_or(&workspace->kept, image, workspace->profile_folder, mapping, error);
+    return image ? image : fetch_file(workspace, query);
 }
 
 ModuleFinder workspace_finder(Workspace *workspace)

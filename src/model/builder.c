@@ -10,8 +10,7 @@ const char *profile_text(Profile *profile, const char *text)
     /* A function's lines name the same file over and over. */
     if (profile->latest_text && text_equal(text, profile->latest_text))
         return profile->latest_text;
-    CLEANUP(arena_free) Arena scratch = {0};
-    profile->latest_text = string_set_intern(&profile->strings, text_printable(&scratch, text));
+    profile->latest_text = string_set_intern(&profile->strings, text);
     return profile->latest_text;
 }
 
@@ -188,10 +187,17 @@ static bool same_clocks(const Clock *a, const Clock *b)
 
 DEFINE_FIND_OR_ADD(Clock, clocks)
 
+/* Users give a metric's name as they see it printed. */
+static const char *word_to_type(Profile *profile, const char *text)
+{
+    CLEANUP(arena_free) Arena scratch = {0};
+    return text ? profile_text(profile, text_printable(&scratch, text)) : NULL;
+}
+
 uint32_t profile_clock(Profile *profile, uint32_t process, Clock clock)
 {
-    clock.metric = profile_text(profile, clock.metric);
-    clock.unit = profile_text(profile, clock.unit);
+    clock.metric = word_to_type(profile, clock.metric);
+    clock.unit = word_to_type(profile, clock.unit);
     char letter = (char)(clock.letter ? clock.letter : *clock.unit);
     clock.letter = (char)(letter >= ' ' && letter <= '~' ? letter : '?');
     uint32_t index = find_or_add_clocks(profile, &clock);

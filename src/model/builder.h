@@ -8,7 +8,7 @@
 
 #include "model/profile.h"
 
-/* The profile's one copy of the text, made printable. NULL stays NULL. */
+/* The profile's one copy of the text, byte for byte: its writers escape it. NULL stays NULL. */
 const char *profile_text(Profile *profile, const char *text);
 
 /* These return the index of the equal item, which they add if there is none. They keep a

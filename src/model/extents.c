@@ -1,5 +1,7 @@
 #include "model/extents.h"
 
+#include <string.h>
+
 #include "base/numbers.h"
 #include "base/sort.h"
 
@@ -35,6 +37,16 @@ static int compare_aliases(const Symbol *a, const Symbol *b)
     return COMPARE(leading_underscores(a->name), leading_underscores(b->name));
 }
 
+/* Of a library's public aliases, the one that people write is a part of the others: exp of expf64,
+ * MPI_Send of PMPI_Send. In a program, gprof's choice stands. */
+static bool is_better_alias(const Image *image, const Symbol *symbol, const Symbol *chosen)
+{
+    int order = compare_aliases(symbol, chosen);
+    if (order || image->kind != IMAGE_LIBRARY || !symbol->name)
+        return order < 0;
+    return strlen(symbol->name) < strlen(chosen->name) && strstr(chosen->name, symbol->name);
+}
+
 /* Keeps the best symbol of each address. `high` is left at `low` where no alias has a size. */
 static void choose_among_aliases(Image *image)
 {
@@ -44,7 +56,7 @@ static void choose_among_aliases(Image *image)
         if (!image->extents.count || ARRAY_LAST(&image->extents)->low != symbol->address)
             ARRAY_PUSH(&image->extents, (Extent){symbol->address, symbol->address, i});
         Extent *extent = ARRAY_LAST(&image->extents);
-        if (extent->symbol != i && compare_aliases(symbol, &symbols[extent->symbol]) < 0)
+        if (extent->symbol != i && is_better_alias(image, symbol, &symbols[extent->symbol]))
             extent->symbol = i;
         uint64_t end = saturating_add(symbol->address, symbol->size);
         extent->high = LARGER(extent->high, end);

@@ -1,12 +1,8 @@
 #include "model/source_facts.h"
 
-#include "base/text.h"
-
-/* A path is the same file whether or not it has been made printable. */
 FileFacts *source_facts_list(SourceFacts *facts, const char *path)
 {
-    CLEANUP(arena_free) Arena scratch = {0};
-    uint32_t index = string_set_add(&facts->paths, text_printable(&scratch, path));
+    uint32_t index = string_set_add(&facts->paths, path);
     if (index == facts->files.count)
         ARRAY_PUSH(&facts->files, (FileFacts){0});
     return &facts->files.items[index];
@@ -14,8 +10,7 @@ FileFacts *source_facts_list(SourceFacts *facts, const char *path)
 
 FileFacts *source_facts_find(const SourceFacts *facts, const char *path)
 {
-    CLEANUP(arena_free) Arena scratch = {0};
-    uint32_t index = string_set_find(&facts->paths, text_printable(&scratch, path));
+    uint32_t index = string_set_find(&facts->paths, path);
     return index == NO_INDEX ? NULL : &facts->files.items[index];
 }
 

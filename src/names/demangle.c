@@ -4,10 +4,14 @@
 
 #include "base/text.h"
 #include "config.h"
+#include "names/fortran.h"
 
 /* A name beyond either limit stays mangled. The demangler's stack grows with its input, and a
  * few hundred bytes of input can stand for gigabytes of output. */
 enum { MAX_MANGLED = 16 << 10, MAX_DEMANGLED = 64 << 10 };
+
+#define BLOCK_MARK "_block_invoke"
+#define DIGITS "0123456789"
 
 typedef struct {
     size_t length;
@@ -148,8 +152,32 @@ static const char *demangle_part(Arena *arena, const char *symbol, const char *s
     return is_done ? arena_copy(arena, name.text, name.length) : symbol;
 }
 
+/* Clang writes __main_block_invoke_2, __9-[A add:]_block_invoke and ___Z1fv_block_invoke. */
+static const char *demangle_block(Arena *arena, const char *symbol)
+{
+    const char *mark = text_starts_with(symbol, "__") ? strstr(symbol, BLOCK_MARK) : NULL;
+    if (!mark || mark < symbol + 3)
+        return NULL;
+    const char *owner = symbol + 2 + strspn(symbol + 2, DIGITS),
+               *serial = mark + strlen(BLOCK_MARK);
+    serial += *serial == '_';
+    int digits = (int)strspn(serial, DIGITS);
+    if (serial[digits] && serial[digits] != '.')
+        return NULL;
+    owner = demangle(arena, arena_copy(arena, owner, (size_t)(mark - owner)), DEMANGLE_AS_GNU);
+    return arena_format(arena, "%s::{block#%.*s}%s", owner, digits ? digits : 1,
+                        digits ? serial : "1", serial + digits);
+}
+
 const char *demangle(Arena *arena, const char *symbol, DemangleStyle style)
 {
+    if (style == DEMANGLE_AUTO) {
+        const char *other = demangle_fortran(arena, symbol);
+        other = other ? other : demangle_block(arena, symbol);
+        if (other)
+            return text_printable(arena, other);
+    }
+    style = style == DEMANGLE_AS_GNU ? DEMANGLE_AUTO : style;
     const char *start = symbol;
     while (*start == '.' || *start == '$') /* Entry points on PowerPC and PA-RISC. */
         start++;

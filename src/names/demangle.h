@@ -11,6 +11,7 @@ typedef enum {
     DEMANGLE_GNAT,
     DEMANGLE_DLANG,
     DEMANGLE_RUST,
+    DEMANGLE_AS_GNU, /* As auto, less what GNU gprof leaves alone: Fortran and Apple's blocks. */
 } DemangleStyle;
 
 bool demangle_style_named(const char *name, DemangleStyle *style);

@@ -2,6 +2,8 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "names/demangle.h"
+#include "names/name_parts.h"
 #include "names/nearest_names.h"
 
 /* Each part that is NULL or 0 matches anything. */
@@ -68,23 +70,48 @@ static bool demangled_name_matches(const char *name, const char *wanted)
     return false;
 }
 
-static bool matches(const Pattern *pattern, const Subject *subject, bool is_lenient)
+/* Reports leave out outer scopes, template arguments and parameters where they can. */
+static bool short_name_matches(const char *name, const char *wanted)
+{
+    CLEANUP(output_free) Output bare = {0};
+    put_bare_name(&bare, name);
+    const char *texts[] = {name, output_text(&bare)};
+    for (size_t i = 0; i < LENGTH_OF(texts); i++) {
+        int depth = 0;
+        for (const char *at = texts[i]; *at; at++) {
+            bool may_start = at == texts[i] || (depth == 0 && at[-1] == ':' && *at != ':');
+            if (may_start && text_starts_with(at, wanted) && is_only_arguments(at + strlen(wanted)))
+                return true;
+            depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        }
+    }
+    return false;
+}
+
+typedef enum { AS_GNU, DEMANGLED, SHORTENED } Spelling;
+
+static bool matches(const Pattern *pattern, const Subject *subject, Spelling spelling)
 {
     if ((pattern->line && pattern->line != subject->line) ||
         (pattern->file && !file_matches(subject->file, pattern->file)))
         return false;
     if (!pattern->name || text_equal(subject->symbol, pattern->name))
         return true;
-    return is_lenient && strstr(subject->name, pattern->name) &&
+    if (spelling == SHORTENED) {
+        CLEANUP(arena_free) Arena scratch = {0};
+        return short_name_matches(demangle(&scratch, subject->symbol, DEMANGLE_AUTO),
+                                  pattern->name);
+    }
+    return spelling == DEMANGLED && strstr(subject->name, pattern->name) &&
            demangled_name_matches(subject->name, pattern->name);
 }
 
-static bool mark_pattern(Pattern pattern, bool is_lenient, Subjects subjects, bool *marks)
+static bool mark_pattern(Pattern pattern, Spelling spelling, Subjects subjects, bool *marks)
 {
     bool found = false;
     for (size_t i = 0; i < subjects.count; i++) {
         Subject subject = subjects.at(subjects.context, i);
-        if (matches(&pattern, &subject, is_lenient))
+        if (matches(&pattern, &subject, spelling))
             found = marks[i] = true;
     }
     return found;
@@ -104,10 +131,11 @@ static bool mark_symspec(const char *text, Subjects subjects, bool *marks, Diagn
     CLEANUP(arena_free) Arena arena = {0};
     const char *first_colon = strchr(text, ':');
     bool found =
-        mark_pattern(parse_pattern(&arena, text, strrchr(text, ':')), false, subjects, marks) ||
-        mark_pattern((Pattern){.name = text}, true, subjects, marks) ||
+        mark_pattern(parse_pattern(&arena, text, strrchr(text, ':')), AS_GNU, subjects, marks) ||
+        mark_pattern((Pattern){.name = text}, DEMANGLED, subjects, marks) ||
         (first_colon &&
-         mark_pattern(parse_pattern(&arena, text, first_colon), true, subjects, marks));
+         mark_pattern(parse_pattern(&arena, text, first_colon), DEMANGLED, subjects, marks)) ||
+        mark_pattern((Pattern){.name = text}, SHORTENED, subjects, marks);
     if (!found)
         warn_unmatched(text, subjects, diagnostics);
     return found;

@@ -27,7 +27,8 @@ static bool *find_repeats(const char *const *texts, size_t count)
 
 const char *qualified_name(Arena *arena, const char *name, const char *qualifier)
 {
-    return qualifier ? arena_format(arena, "%s [%s]", name, qualifier) : name;
+    return qualifier ? arena_format(arena, "%s [%s]", name, text_printable(arena, qualifier))
+                     : name;
 }
 
 const char **function_qualifiers(Arena *arena, const Profile *profile)
@@ -93,6 +94,7 @@ const char **process_labels(Arena *arena, const Profile *profile)
             labels[i] = arena_format(arena, "rank %" PRIu32 " %s", process->rank, labels[i]);
         if (process->host && has_hosts)
             labels[i] = arena_format(arena, "%s on %s", labels[i], process->host);
+        labels[i] = text_printable(arena, labels[i]);
     }
     AUTO_FREE bool *is_repeated = find_repeats(labels, count);
     for (size_t i = 0; i < count; i++)

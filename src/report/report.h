@@ -40,6 +40,7 @@ typedef struct {
     bool has_limit;
     unsigned limit; /* 0 for all rows. */
     bool sorts_by_total;
+    bool is_inverted;        /* The tree leads from functions to their callers. */
     bool lists_every_thread; /* Those of one name are not folded. */
 
     bool omits_source;     /* From the page. */

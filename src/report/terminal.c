@@ -4,6 +4,7 @@
 #include <langinfo.h>
 #include <math.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 #include <wchar.h>
 
 #include "base/numbers.h"
@@ -42,7 +43,8 @@ static bool user_has_unicode(void)
 Terminal terminal_open(Output *out)
 {
     struct winsize size = {0};
-    if (out->is_terminal && (ioctl(out->descriptor, TIOCGWINSZ, &size) != 0 || !size.ws_col))
+    int screen = out->is_paged ? STDOUT_FILENO : out->descriptor;
+    if (out->is_terminal && (ioctl(screen, TIOCGWINSZ, &size) != 0 || !size.ws_col))
         size = (struct winsize){.ws_col = 80, .ws_row = 24};
     size_t width = choose_size("COLUMNS", size.ws_col);
     locale_t utf8 = newlocale(LC_CTYPE_MASK, UTF8_LOCALE, (locale_t)0);

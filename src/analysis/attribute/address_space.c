@@ -5,7 +5,8 @@
 #include "base/sort.h"
 #include "base/text.h"
 
-static Binding *bind(Attribution *attribution, Image *image, Module module)
+__attribute__((returns_nonnull)) static Binding *bind(Attribution *attribution, Image *image,
+                                                      Module module)
 {
     Profile *profile = attribution->profile;
     uint32_t missing = image ? NO_INDEX : profile_module(profile, module);
@@ -17,8 +18,8 @@ static Binding *bind(Attribution *attribution, Image *image, Module module)
     return binding;
 }
 
-static Binding *bind_image(Attribution *attribution, Image *image, bool is_program,
-                           bool is_profiler)
+__attribute__((returns_nonnull)) static Binding *bind_image(Attribution *attribution, Image *image,
+                                                            bool is_program, bool is_profiler)
 {
     CLEANUP(arena_free) Arena scratch = {0};
     Bytes id = image->build_id;

@@ -48,8 +48,8 @@ typedef struct {
     PairMap region_at; /* From (its start, 0). */
 } Binding;
 
-Binding *binding_create(Profile *profile, const BindingOptions *options, Image *image,
-                        Module module);
+__attribute__((returns_nonnull)) Binding *
+binding_create(Profile *profile, const BindingOptions *options, Image *image, Module module);
 void binding_destroy(Binding *binding);
 
 /* gprof numbers its entries among all of a program's functions, used or not. So binding_create

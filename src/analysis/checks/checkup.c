@@ -19,7 +19,7 @@ static void check_runtime_limits(const Recording *recording, const Image *progra
         diagnose(diagnostics, DIAG_LIBRARY_TIME,
                  "time in shared libraries, and time spent waiting, is not in the profile; "
                  "'anyprof record' covers the libraries");
-    if (recording->arcs.count && image_starts_threads(program))
+    if (recording->arcs.count && !program->has_exact_counts && image_starts_threads(program))
         diagnose(
             diagnostics, DIAG_THREADS,
             "the program can start threads, and the C library loses calls that they make at the "

@@ -114,6 +114,27 @@ void flame_build(Flame *flame, const Graph *graph, FlameLimits limits)
         grow(flame, graph, limits);
 }
 
+void flame_invert(Flame *flame)
+{
+    Flame inverted = {.is_estimate = flame->is_estimate, .gap_ticks = flame->gap_ticks};
+    CLEANUP(pair_map_free) PairMap children = {0};
+    flame_add_frame(&inverted, FRAME_ROOT, NO_INDEX, NO_INDEX);
+    FOR_EACH (leaf, &flame->frames) {
+        uint32_t at = 0;
+        const FlameFrame *frame = leaf;
+        for (; leaf->self > 0 && frame->depth; frame = &flame->frames.items[frame->parent]) {
+            uint32_t *child = pair_map_slot(&children, at, frame->node);
+            if (*child == NO_INDEX)
+                *child = flame_add_frame(&inverted, frame->kind, frame->node, at);
+            at = *child;
+        }
+        inverted.frames.items[at].self += leaf->self;
+    }
+    arrange(&inverted);
+    flame_free(flame);
+    *flame = inverted;
+}
+
 void flame_free(Flame *flame)
 {
     ARRAY_FREE(&flame->frames);

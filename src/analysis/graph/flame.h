@@ -41,6 +41,8 @@ typedef struct {
 
 /* The graph must be by function. The root's total is the graph's. */
 void flame_build(Flame *flame, const Graph *graph, FlameLimits limits);
+/* Turns it over: the root's children are where the time was spent, and theirs are their callers. */
+void flame_invert(Flame *flame);
 void flame_free(Flame *flame);
 
 /* The function's whole name, or else "<all>", "<cycle>" or "<callers omitted>". */

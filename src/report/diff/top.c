@@ -36,6 +36,8 @@ static Layout choose_layout(const Comparison *comparison, size_t count)
         .is_share = comparison->options.normalizes,
         .decimals = fmax(totals[SIDE_BASE].self, totals[SIDE_NEW].self) < 10 ? 3 : 2,
     };
+    if (comparison->is_exact && !text_equal(comparison->unit, "seconds"))
+        layout.decimals = 0;
     for (size_t i = 0; i < count; i++) {
         const ComparedFunction *row = &comparison->functions.items[i];
         layout.calls_uncertainty |= row->calls.uncertainty > 0;

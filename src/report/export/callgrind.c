@@ -119,8 +119,9 @@ static void put_path(Output *out, const char *key, StringSet *known, const char 
     size_t count = known->strings.count;
     path = path ? path : "???";
     uint32_t number = string_set_add(known, path);
-    put_format(out, "%s=(%" PRIu32 ")%s%s\n", key, number + 1, number < count ? "" : " ",
-               number < count ? "" : path);
+    put_format(out, "%s=(%" PRIu32 ")%s", key, number + 1, number < count ? "" : " ");
+    put_printable(out, number < count ? "" : path);
+    put_char(out, '\n');
 }
 
 static void put_function(Writer *writer, uint32_t index, bool is_callee)
@@ -198,8 +199,9 @@ static void put_header(const Writer *writer)
     Output *out = writer->out;
     put_text(out, "# callgrind format\nversion: 1\ncreator: " PACKAGE_STRING "\n");
     const Module *program = profile_main_module(profile);
+    CLEANUP(arena_free) Arena scratch = {0};
     if (program)
-        put_format(out, "cmd: %s\n", program->path);
+        put_format(out, "cmd: %s\n", text_printable(&scratch, program->path));
     put_format(out, "desc: Inclusive cost: %s\n", inclusive_method(report->graph));
     FOR_EACH (cost, &writer->costs) {
         if (cost->callee != NO_INDEX && !cost->count) {

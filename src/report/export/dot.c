@@ -16,6 +16,8 @@ enum { NAME_LINE = 32, LONGEST_NAME = 140, CAPTION_LINE = 150, LONGEST_TEXT = 20
 static void put_escaped(Output *out, const char *text, size_t longest, size_t line,
                         const char *line_end)
 {
+    CLEANUP(arena_free) Arena scratch = {0};
+    text = text_printable(&scratch, text);
     for (size_t at = 0, column = 0; text[at]; at++, column++) {
         bool starts_character = (text[at] & 0xc0) != 0x80;
         if (starts_character && at >= longest) {

@@ -52,7 +52,8 @@ static void put_part(Output *out, unsigned field, Output *part)
 static void put_string(PprofEncoder *encoder, Output *out, unsigned field, const char *text)
 {
     if (text)
-        put_number(out, field, string_set_add(&encoder->strings, text));
+        put_number(out, field,
+                   string_set_add(&encoder->strings, text_printable(&encoder->arena, text)));
 }
 
 /* ValueType and Label both start with two strings. */
@@ -130,8 +131,7 @@ static void put_line(PprofEncoder *encoder, Subject function, uint32_t line)
         /* Where the two are equal, pprof cuts whatever is in brackets out of the name. */
         if (function.symbol &&
             !(text_equal(function.symbol, function.name) && strpbrk(function.name, "<([")))
-            put_string(encoder, inner, FUNCTION_SYMBOL,
-                       text_printable(&encoder->arena, function.symbol));
+            put_string(encoder, inner, FUNCTION_SYMBOL, function.symbol);
         put_string(encoder, inner, FUNCTION_FILE, function.file);
         put_number(inner, FUNCTION_LINE, function.line);
         put_part(&encoder->message, PROFILE_FUNCTION, inner);

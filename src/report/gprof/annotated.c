@@ -167,7 +167,8 @@ static bool annotate_file(Listing *listing, CountRun file, Output *out, Error *e
             return false;
         out = &separate;
     } else {
-        put_format(out, "%s*** File %s:\n", listing->files_written++ ? "\n\f\n" : "", path);
+        put_format(out, "%s*** File %s:\n", listing->files_written++ ? "\n\f\n" : "",
+                   text_printable(&scratch, path));
     }
     put_listing(text->options, &source, &lines, out);
     put_summary(text->options, &lines, out);

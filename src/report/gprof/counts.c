@@ -49,8 +49,8 @@ static void put_counts_where(const GprofText *text, const ExecutionCounts *count
         if ((item->subject.file != NULL) != has_file || item->node < first_node ||
             item->node >= end_node || !(item->count || text->options->shows_unused))
             continue;
-        put_format(out, "%s:%" PRIu32 ": (", has_file ? item->subject.file : "<unknown>",
-                   item->subject.line);
+        put_printable(out, has_file ? item->subject.file : "<unknown>");
+        put_format(out, ":%" PRIu32 ": (", item->subject.line);
         put_printable(out, item->subject.symbol);
         put_format(out, ":0x%" PRIx64 ") %" PRIu64 " executions\n", item->address, item->count);
     }

@@ -125,8 +125,10 @@ static void put_file(const HotFunction *hot, LineTimes lines, Output *out)
     const char *path = lines.items->file;
     CLEANUP(source_text_close) SourceText source;
     source_text_open(&source, hot->sources, path);
-    put_format(out, "\n%*s %6s%s   line   %s\n", COLUMN, "self", "share",
-               hot->has_inlining ? "  inlined" : "", gprof_file_name(hot->text->options, path));
+    put_format(out, "\n%*s %6s%s   line   ", COLUMN, "self", "share",
+               hot->has_inlining ? "  inlined" : "");
+    put_printable(out, gprof_file_name(hot->text->options, path));
+    put_char(out, '\n');
     uint64_t next = 0;
     FOR_EACH (line, &lines) {
         uint64_t first = line->line > CONTEXT_LINES ? line->line - CONTEXT_LINES : 1;

@@ -41,8 +41,11 @@ static size_t put_cell(const GprofText *text, uint32_t index, size_t tag_end, si
     size_t start = out->length;
     put_cell_name(text, index, out);
     const Function *function = node_function(graph, &graph->nodes.items[index]);
-    if (index < graph->first_cycle && !graph->by_line && function->is_local && function->file)
-        put_format(out, " (%s)", gprof_file_name(text->options, function->file));
+    if (index < graph->first_cycle && !graph->by_line && function->is_local && function->file) {
+        put_text(out, " (");
+        put_printable(out, gprof_file_name(text->options, function->file));
+        put_char(out, ')');
+    }
     return used + padding + out->length - start;
 }
 

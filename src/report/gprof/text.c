@@ -22,7 +22,7 @@ const char *printed_name(const GprofText *text, const Node *node, Arena *arena)
         options->is_traditional ? text_printable(arena, subject.symbol) : subject.name;
     if (!subject.file || !(options->by_line || options->prints_file_names))
         return name;
-    const char *file = gprof_file_name(options, subject.file);
+    const char *file = text_printable(arena, gprof_file_name(options, subject.file));
     if (options->by_line && node->address != NO_ADDRESS)
         return arena_format(arena, "%s (%s:%" PRIu32 " @ %" PRIx64 ")", name, file, subject.line,
                             node->address);

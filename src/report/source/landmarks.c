@@ -9,7 +9,8 @@ static const char *written_name(Output *scratch, const char *symbol)
     CLEANUP(arena_free) Arena arena = {0};
     const char *member = strstr(symbol, "_MOD_");
     scratch->length = 0;
-    put_bare_name(scratch, member ? member + strlen("_MOD_") : demangle(&arena, symbol, DEMANGLE_AUTO));
+    put_bare_name(scratch,
+                  member ? member + strlen("_MOD_") : demangle(&arena, symbol, DEMANGLE_AS_GNU));
     return output_text(scratch);
 }
 
@@ -35,7 +36,9 @@ static void mark_functions(SourceFacts *facts, const Profile *profile, Output *s
         bool is_whole = !strchr(function->symbol, '.');
         bool has_head = is_whole && is_counted[function - profile->functions.items] &&
                         profile->modules.items[function->module].counts_calls;
-        Landmark entry = {.kind = may_be_implicit(function->symbol) ? LANDMARK_LIKELY : has_head ? LANDMARK_HEAD : LANDMARK_ENTRY,
+        Landmark entry = {.kind = may_be_implicit(function->symbol) ? LANDMARK_LIKELY
+                                  : has_head                        ? LANDMARK_HEAD
+                                                                    : LANDMARK_ENTRY,
                           .line = function->line,
                           .name = written_name(scratch, function->symbol)};
         source_facts_mark(facts, source_facts_list(facts, function->file), entry);

@@ -55,9 +55,10 @@ static void add_totals(Page *page)
                                   : arena_format(&page->arena, "%s of %s", metric->unit,
                                                  metric_title(metric->name));
     const char *samples =
-        isnan(count) ? ""
-                     : arena_format(&page->arena, " in %s sample%s",
-                                    page_count(page, (uint64_t)count), plural((uint64_t)count));
+        isnan(count) || text_equal(unit, "samples")
+            ? ""
+            : arena_format(&page->arena, " in %s sample%s", page_count(page, (uint64_t)count),
+                           plural((uint64_t)count));
     page_say(page, STYLE_PLAIN, "", "%s %s%s%s", total, unit, samples, overhead);
 }
 
@@ -98,7 +99,19 @@ static void add_diagnostics(Page *page, bool skips_warnings)
                  page_count(page, page->report->diagnostics->count));
 }
 
-static void write_page(const Report *report, Output *out, bool is_markdown)
+static void add_tables(Page *page)
+{
+    RowKind rows = page->report->options->rows;
+    if (rows == BY_FUNCTION)
+        top_add_outline(page);
+    if (rows_are_parts(rows))
+        top_add_parts(page);
+    else
+        top_add_rows(page);
+}
+
+static void write_page(const Report *report, Output *out, bool is_markdown,
+                       void (*add_body)(Page *page))
 {
     CLEANUP(output_free) Output text = {0};
     Page page = {.report = report,
@@ -111,10 +124,7 @@ static void write_page(const Report *report, Output *out, bool is_markdown)
     add_totals(&page);
     add_elapsed(&page);
     add_diagnostics(&page, !is_markdown && out->is_terminal && isatty(STDERR_FILENO));
-    if (rows_are_parts(report->options->rows))
-        top_add_parts(&page);
-    else
-        top_add_rows(&page);
+    add_body(&page);
     put_bytes(out, text.buffer, text.length);
     terminal_close(&page.terminal);
     arena_free(&page.arena);
@@ -122,12 +132,18 @@ static void write_page(const Report *report, Output *out, bool is_markdown)
 
 bool top_write(const Report *report, Output *out, UNUSED Error *error)
 {
-    write_page(report, out, false);
+    write_page(report, out, false, add_tables);
+    return true;
+}
+
+bool tree_write(const Report *report, Output *out, UNUSED Error *error)
+{
+    write_page(report, out, false, top_add_tree);
     return true;
 }
 
 bool markdown_write(const Report *report, Output *out, UNUSED Error *error)
 {
-    write_page(report, out, true);
+    write_page(report, out, true, add_tables);
     return true;
 }

@@ -4,4 +4,5 @@
 #include "report/report.h"
 
 bool top_write(const Report *report, Output *out, Error *error);
+bool tree_write(const Report *report, Output *out, Error *error);
 bool markdown_write(const Report *report, Output *out, Error *error);

@@ -40,3 +40,6 @@ void page_say_rest(Page *page, const Rows *rows, size_t shown, const char *noun)
 
 void top_add_rows(Page *page);
 void top_add_parts(Page *page);
+void top_add_tree(Page *page);
+/* The main phases and the hottest path, where stacks measure them. */
+void top_add_outline(Page *page);
