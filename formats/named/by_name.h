@@ -9,7 +9,8 @@
 /* `path` is NULL for the program of an input that names no modules. */
 uint32_t named_module(Profile *profile, const char *path);
 /* With no name, it is the one function that stands for all the module's unnamed code. */
-uint32_t named_function(Profile *profile, uint32_t module, const char *name, const char *file, uint32_t line);
+uint32_t named_function(Profile *profile, uint32_t module, const char *name, const char *file,
+                        uint32_t line);
 /* `file` is NULL if unknown. */
 uint32_t named_location(Profile *profile, uint32_t function, const char *file, uint32_t line);
 

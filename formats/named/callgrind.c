@@ -58,7 +58,8 @@ static bool take_number(char **text, uint64_t *number)
     char *start = skip_blanks(*text);
     bool is_hex = start[0] == '0' && start[1] == 'x';
     *number = strtoull(start, text, is_hex ? 16 : 10);
-    return isdigit((unsigned char)*start) && (!**text || isblank((unsigned char)**text) || **text == ')');
+    return isdigit((unsigned char)*start) &&
+           (!**text || isblank((unsigned char)**text) || **text == ')');
 }
 
 /* "(7) name" defines a number, and "(7)" uses it. */
@@ -87,23 +88,34 @@ static uint32_t function_of(Callgrind *file, Code code, uint32_t line)
 {
     uint32_t module = named_module(file->profile, code.names[NAMES_OF_OBJECTS]);
     file->profile->modules.items[module].counts_calls |= file->profile->counts_calls;
-    return named_function(file->profile, module, code.names[NAMES_OF_FUNCTIONS], code.names[NAMES_OF_FILES], line);
+    return named_function(file->profile, module, code.names[NAMES_OF_FUNCTIONS],
+                          code.names[NAMES_OF_FILES], line);
 }
 
 /* Other writers of the format measure time, which has noise. */
 static Clock clock_of(const Callgrind *file, const char *name)
 {
     if (file->is_ours && text_equal(name, "Microseconds"))
-        return (Clock){file->event_title ? file->event_title : METRIC_CPU, UNIT_SECONDS, SAMPLED_SOMEHOW, 1e6, 1, 0, 0};
+        return (Clock){file->event_title ? file->event_title : METRIC_CPU,
+                       UNIT_SECONDS,
+                       SAMPLED_SOMEHOW,
+                       1e6,
+                       1,
+                       0,
+                       0};
     name = file->is_ours && file->event_title ? file->event_title : name;
-    bool is_exact = text_equal(name, "Ir") || (file->events.count && file->events.items->sampling == COUNTED_EXACTLY && !strstr(name, "Time"));
-    return event_clock(profile_text(file->profile, name), is_exact || file->is_by_valgrind ? COUNTED_EXACTLY : SAMPLED_SOMEHOW);
+    bool is_exact = text_equal(name, "Ir") ||
+                    (file->events.count && file->events.items->sampling == COUNTED_EXACTLY &&
+                     !strstr(name, "Time"));
+    return event_clock(profile_text(file->profile, name),
+                       is_exact || file->is_by_valgrind ? COUNTED_EXACTLY : SAMPLED_SOMEHOW);
 }
 
 static bool take_events(Callgrind *file, char *text)
 {
     file->events.count = 0;
-    for (char *state, *name = strtok_r(text, " \t", &state); name; name = strtok_r(NULL, " \t", &state)) {
+    for (char *state, *name = strtok_r(text, " \t", &state); name;
+         name = strtok_r(NULL, " \t", &state)) {
         Clock clock = clock_of(file, name);
         clock.sampling = strstr(name, "Time") ? SAMPLED_SOMEHOW : clock.sampling;
         ARRAY_PUSH(&file->events, clock);
@@ -117,7 +129,8 @@ static bool take_positions(Callgrind *file, char *text)
 {
     file->position_count = 0;
     file->line_position = MOST_POSITIONS;
-    for (char *state, *name = strtok_r(text, " \t", &state); name; name = strtok_r(NULL, " \t", &state), file->position_count++)
+    for (char *state, *name = strtok_r(text, " \t", &state); name;
+         name = strtok_r(NULL, " \t", &state), file->position_count++)
         file->line_position = text_equal(name, "line") ? file->position_count : file->line_position;
     return file->position_count && file->position_count <= MOST_POSITIONS;
 }
@@ -126,7 +139,8 @@ static void take_description(Callgrind *file, const char *text)
 {
     file->is_estimate |= text_starts_with(text, "Inclusive cost: estimated");
     file->invents_counts |= text_starts_with(text, "Calls: those that were seen");
-    file->lacks_totals |= text_starts_with(text, "I1 cache") && !file->is_by_valgrind; /* Cachegrind. */
+    file->lacks_totals |=
+        text_starts_with(text, "I1 cache") && !file->is_by_valgrind; /* Cachegrind. */
     notice_mismatch_mark(file->reading, text);
 }
 
@@ -138,7 +152,10 @@ static bool take_totals(Callgrind *file, const char *key, char *text, Error *err
     bool is_final = text_equal(key, "totals");
     file->lacks_totals &= !is_final && (file->is_by_valgrind || file->track == NO_INDEX);
     return !is_final || !take_number(&text, &total) || total == file->sum ||
-           FAIL(error, "its costs do not add up to the totals in line %zu, as if lines were lost or changed", file->reading->stream->line_number);
+           FAIL(error,
+                "its costs do not add up to the totals in line %zu, as if lines were lost or "
+                "changed",
+                file->reading->stream->line_number);
 }
 
 static bool take_heading(Callgrind *file, const char *key, char *text)
@@ -159,7 +176,8 @@ static bool take_heading(Callgrind *file, const char *key, char *text)
         file->command = profile_text(file->profile, path_base(text));
     } else if (text_equal(key, "desc")) {
         take_description(file, text);
-    } else if (text_equal(key, "event") && strstr(text, " : ") && !strstr(text, "Time in microseconds")) {
+    } else if (text_equal(key, "event") && strstr(text, " : ") &&
+               !strstr(text, "Time in microseconds")) {
         file->event_title = profile_text(file->profile, strstr(text, " : ") + 3);
     }
     return true;
@@ -171,8 +189,11 @@ static bool take_assignment(Callgrind *file, const char *key, char *text)
         const char *key;
         NameKind kind;
         bool is_of_callee;
-    } keys[] = {{"fn", NAMES_OF_FUNCTIONS, false}, {"fl", NAMES_OF_FILES, false}, {"fi", NAMES_OF_FILES, false}, {"fe", NAMES_OF_FILES, false},
-                {"ob", NAMES_OF_OBJECTS, false}, {"cfn", NAMES_OF_FUNCTIONS, true}, {"cfi", NAMES_OF_FILES, true}, {"cfl", NAMES_OF_FILES, true}, {"cob", NAMES_OF_OBJECTS, true}};
+    } keys[] = {{"fn", NAMES_OF_FUNCTIONS, false}, {"fl", NAMES_OF_FILES, false},
+                {"fi", NAMES_OF_FILES, false},     {"fe", NAMES_OF_FILES, false},
+                {"ob", NAMES_OF_OBJECTS, false},   {"cfn", NAMES_OF_FUNCTIONS, true},
+                {"cfi", NAMES_OF_FILES, true},     {"cfl", NAMES_OF_FILES, true},
+                {"cob", NAMES_OF_OBJECTS, true}};
     for (size_t i = 0; i < LENGTH_OF(keys); i++) {
         if (!text_equal(key, keys[i].key))
             continue;
@@ -189,7 +210,8 @@ static bool take_assignment(Callgrind *file, const char *key, char *text)
         return take_number(&text, &file->call_count);
     }
     if (text_equal(key, "jfi") || text_equal(key, "jfn"))
-        return take_name(file, key[2] == 'i' ? NAMES_OF_FILES : NAMES_OF_FUNCTIONS, text, &(const char *){NULL});
+        return take_name(file, key[2] == 'i' ? NAMES_OF_FILES : NAMES_OF_FUNCTIONS, text,
+                         &(const char *){NULL});
     file->next = text_equal(key, "jump") || text_equal(key, "jcnd") ? NEXT_IS_JUMP : file->next;
     return true;
 }
@@ -199,8 +221,10 @@ static void start_part(Callgrind *file)
     Profile *profile = file->profile;
     uint32_t *process = pair_map_slot(&file->processes, file->process_id, 0);
     if (*process == NO_INDEX)
-        *process = profile_add_process(profile, (Process){.command = file->command, .id = (uint32_t)file->process_id});
-    file->track = profile_track(profile, (Track){.process = *process, .is_thread = file->thread_id, .id = file->thread_id});
+        *process = profile_add_process(
+            profile, (Process){.command = file->command, .id = (uint32_t)file->process_id});
+    file->track = profile_track(
+        profile, (Track){.process = *process, .is_thread = file->thread_id, .id = file->thread_id});
     file->clocks.count = 0;
     FOR_EACH (event, &file->events)
         ARRAY_PUSH(&file->clocks, profile_clock(profile, *process, *event));
@@ -213,7 +237,9 @@ static bool take_position(char **text, uint64_t *position)
     *text = at + (sign == '*' || sign == '+' || sign == '-');
     if (sign != '*' && !take_number(text, &number))
         return false;
-    *position = sign == '-' ? *position - number : isdigit((unsigned char)sign) ? number : *position + number;
+    *position = sign == '-'                    ? *position - number
+                : isdigit((unsigned char)sign) ? number
+                                               : *position + number;
     return true;
 }
 
@@ -238,7 +264,8 @@ static bool take_costs(Callgrind *file, char *text)
         return false;
     if (file->track == NO_INDEX)
         start_part(file);
-    uint32_t line = file->line_position < MOST_POSITIONS ? (uint32_t)file->positions[file->line_position] : 0;
+    uint32_t line =
+        file->line_position < MOST_POSITIONS ? (uint32_t)file->positions[file->line_position] : 0;
     const char *source = file->code.names[NAMES_OF_FILES];
     uint32_t location = named_location(profile, file->function, line ? source : NULL, line);
     Function *function = &profile->functions.items[file->function];
@@ -249,9 +276,11 @@ static bool take_costs(Callgrind *file, char *text)
         if (i == file->clocks.count || !take_number(&text, &cost))
             return false;
         if (cost && call != NO_INDEX && !file->is_estimate)
-            profile_add_call_cost(profile, (CallCost){call, file->track, file->clocks.items[i], cost});
+            profile_add_call_cost(profile,
+                                  (CallCost){call, file->track, file->clocks.items[i], cost});
         else if (cost && call == NO_INDEX)
-            profile_add_sample(profile, (Sample){location, NO_INDEX, file->track, file->clocks.items[i], NO_TIME, 0, cost});
+            profile_add_sample(profile, (Sample){location, NO_INDEX, file->track,
+                                                 file->clocks.items[i], NO_TIME, 0, cost});
         file->sum += i == 0 && call == NO_INDEX ? cost : 0;
     }
     file->next = NEXT_IS_OWN;
@@ -269,15 +298,22 @@ static bool read_line(Callgrind *file, char *text, Error *error)
         text[length] = '\0';
         if (text_equal(text, "totals") || text_equal(text, "summary"))
             return take_totals(file, text, value, error);
-        is_sound = separator == ':' ? take_heading(file, text, value) : take_assignment(file, text, value);
+        is_sound =
+            separator == ':' ? take_heading(file, text, value) : take_assignment(file, text, value);
     }
-    return is_sound || FAIL(error, "line %zu is damaged, or has more than %d events", file->reading->stream->line_number, MOST_EVENTS);
+    return is_sound || FAIL(error, "line %zu is damaged, or has more than %d events",
+                            file->reading->stream->line_number, MOST_EVENTS);
 }
 
 static bool read_callgrind(Reading *reading, Error *error)
 {
     Profile *profile = reading->profile;
-    CLEANUP(callgrind_free) Callgrind file = {.reading = reading, .profile = profile, .position_count = 1, .track = NO_INDEX, .function = NO_INDEX};
+    CLEANUP(callgrind_free)
+    Callgrind file = {.reading = reading,
+                      .profile = profile,
+                      .position_count = 1,
+                      .track = NO_INDEX,
+                      .function = NO_INDEX};
     bool is_cut = false;
     for (TextLine line; stream_line(reading->stream, &line);) {
         char *text = text_line_trimmed(&line);
@@ -305,11 +341,15 @@ static bool recognise(Bytes head)
         if (text_equal(text, "# callgrind format"))
             return true;
         if (text_starts_with(text, "events:"))
-            return memmem(head.data, head.size, "fn=", 3) || memmem(head.data, head.size, "summary:", 8);
+            return memmem(head.data, head.size, "fn=", 3) ||
+                   memmem(head.data, head.size, "summary:", 8);
         if (*text && *text != '#' && (!length || text[length] != ':'))
             return false;
     }
     return false;
 }
 
-const StreamFormat callgrind_format = {.description = "a Callgrind file", .standing = STANDING_OTHER, .recognise = recognise, .read = read_callgrind};
+const StreamFormat callgrind_format = {.description = "a Callgrind file",
+                                       .standing = STANDING_OTHER,
+                                       .recognise = recognise,
+                                       .read = read_callgrind};

@@ -60,7 +60,10 @@ static uint32_t location_of(Folded *folded, char *name)
         cut_suffix(name, " [split]");
         unescape(name);
         uint32_t module = named_module(profile, cut_suffix(name, "_[k]") ? PERF_KERNEL : NULL);
-        ARRAY_PUSH(&folded->known, named_location(profile, named_function(profile, module, *name ? name : NULL, NULL, 0), NULL, 0));
+        ARRAY_PUSH(&folded->known,
+                   named_location(profile,
+                                  named_function(profile, module, *name ? name : NULL, NULL, 0),
+                                  NULL, 0));
     }
     return folded->known.items[index];
 }
@@ -92,7 +95,10 @@ static bool read_folded(Reading *reading, Error *error)
     CLEANUP(folded_free) Folded folded = {.reading = reading};
     Profile *profile = reading->profile;
     uint32_t process = profile_add_process(profile, (Process){0});
-    Sample sample = {.track = profile_track(profile, (Track){.process = process}), .clock = profile_clock(profile, process, event_clock("samples", SAMPLED_AT_RATE)), .time = NO_TIME};
+    Sample sample = {.track = profile_track(profile, (Track){.process = process}),
+                     .clock =
+                         profile_clock(profile, process, event_clock("samples", SAMPLED_AT_RATE)),
+                     .time = NO_TIME};
     for (TextLine line; stream_line(reading->stream, &line);) {
         char *text = text_line_trimmed(&line);
         if (!*text || *text == '#')
@@ -103,7 +109,8 @@ static bool read_folded(Reading *reading, Error *error)
         } else if (line.is_unended) {
             warn_of_cut(reading);
         } else {
-            return FAIL(error, "line %zu does not end in a whole number", reading->stream->line_number);
+            return FAIL(error, "line %zu does not end in a whole number",
+                        reading->stream->line_number);
         }
     }
     return true;
@@ -130,4 +137,7 @@ static bool recognise(Bytes head)
     return joined || (lines > 1 && plain == lines);
 }
 
-const StreamFormat folded_format = {.description = "folded stacks", .standing = STANDING_OTHER, .recognise = recognise, .read = read_folded};
+const StreamFormat folded_format = {.description = "folded stacks",
+                                    .standing = STANDING_OTHER,
+                                    .recognise = recognise,
+                                    .read = read_folded};

@@ -64,7 +64,8 @@ static bool is_word_of(const char *word, const char *letters)
 static bool parse_fields(char *at, Heading *heading)
 {
     *heading = (Heading){.time = -1};
-    if (!is_word_of(at, DIGITS "/-") || !(isdigit((unsigned char)*at) || text_starts_with(at, "-1")))
+    if (!is_word_of(at, DIGITS "/-") ||
+        !(isdigit((unsigned char)*at) || text_starts_with(at, "-1")))
         return false;
     char *end;
     heading->thread = (uint32_t)strtol(at, &end, 10);
@@ -134,7 +135,11 @@ static bool add_frame(Script *script, char *text)
     module[-1] = '\0';
     if (index == script->known.count) {
         const char *name = *symbol && !text_equal(symbol, "[unknown]") ? symbol : NULL;
-        ARRAY_PUSH(&script->known, named_location(profile, named_function(profile, named_module(profile, module), name, NULL, 0), NULL, 0));
+        ARRAY_PUSH(
+            &script->known,
+            named_location(profile,
+                           named_function(profile, named_module(profile, module), name, NULL, 0),
+                           NULL, 0));
     }
     ARRAY_PUSH(&script->frames, script->known.items[index]);
     return true;
@@ -144,8 +149,10 @@ static const Clock *clock_for(Script *script, const Heading *heading)
 {
     uint32_t index = string_set_add(&script->events, heading->event);
     if (index == script->clocks.count && index < MOST_EVENTS) {
-        ARRAY_PUSH(&script->names, (PerfEventName){script->events.strings.items[index], heading->period > 0});
-        AUTO_FREE Clock *clocks = perf_clocks(script->names.items, script->names.count, &script->arena);
+        ARRAY_PUSH(&script->names,
+                   (PerfEventName){script->events.strings.items[index], heading->period > 0});
+        AUTO_FREE Clock *clocks =
+            perf_clocks(script->names.items, script->names.count, &script->arena);
         ARRAY_PUSH(&script->clocks, clocks[index]);
     }
     return index < MOST_EVENTS ? &script->clocks.items[index] : NULL;
@@ -155,12 +162,18 @@ static const Clock *clock_for(Script *script, const Heading *heading)
 static uint32_t track_for(Script *script, const Heading *heading)
 {
     Profile *profile = script->reading->profile;
-    uint32_t *process = pair_map_slot(&script->processes, heading->process, heading->process ? 0 : string_set_add(&script->commands, heading->command));
+    uint32_t *process =
+        pair_map_slot(&script->processes, heading->process,
+                      heading->process ? 0 : string_set_add(&script->commands, heading->command));
     if (*process == NO_INDEX)
-        *process = profile_add_process(profile, (Process){.command = heading->command, .id = (uint32_t)heading->process});
+        *process = profile_add_process(
+            profile, (Process){.command = heading->command, .id = (uint32_t)heading->process});
     else if (heading->thread == heading->process)
         profile->processes.items[*process].command = profile_text(profile, heading->command);
-    return profile_track(profile, (Track){.process = *process, .is_thread = true, .id = heading->thread, .name = heading->command});
+    return profile_track(profile, (Track){.process = *process,
+                                          .is_thread = true,
+                                          .id = heading->thread,
+                                          .name = heading->command});
 }
 
 static uint32_t time_for(Script *script, const Heading *heading)
@@ -181,7 +194,8 @@ static bool close_sample(Script *script, Error *error)
 {
     bool was_open = script->is_open;
     script->is_open = false;
-    return !was_open || add_named_sample(script->reading->profile, &script->frames, script->sample, error);
+    return !was_open ||
+           add_named_sample(script->reading->profile, &script->frames, script->sample, error);
 }
 
 static bool open_sample(Script *script, const Heading *heading, Error *error)
@@ -190,8 +204,11 @@ static bool open_sample(Script *script, const Heading *heading, Error *error)
     const Clock *clock = clock_for(script, heading);
     if (!clock)
         return FAIL(error, "it has more events than the limit of %d", MOST_EVENTS);
-    script->sample = (Sample){.track = track_for(script, heading), .clock = profile_clock(profile, NO_INDEX, *clock), .time = time_for(script, heading),
-                              .count = 1, .weight = clock->sampling == SAMPLED_UNEVENLY ? heading->period : 1};
+    script->sample = (Sample){.track = track_for(script, heading),
+                              .clock = profile_clock(profile, NO_INDEX, *clock),
+                              .time = time_for(script, heading),
+                              .count = 1,
+                              .weight = clock->sampling == SAMPLED_UNEVENLY ? heading->period : 1};
     script->is_open = true;
     script->frames.count = 0;
     add_frame(script, heading->rest);
@@ -218,7 +235,8 @@ static bool read_line(Script *script, TextLine *line, Error *error)
     }
     /* Source lines and perf's own warnings come between the frames, and before the samples. */
     return may_be_frame || line->is_unended || !script->events.strings.count ||
-           FAIL(error, "line %zu is neither a sample's heading nor a frame", script->reading->stream->line_number);
+           FAIL(error, "line %zu is neither a sample's heading nor a frame",
+                script->reading->stream->line_number);
 }
 
 static bool read_script(Reading *reading, Error *error)
@@ -263,4 +281,7 @@ static bool recognise(Bytes head)
     return false;
 }
 
-const StreamFormat perf_script_format = {.description = "the output of perf script", .standing = STANDING_OTHER, .recognise = recognise, .read = read_script};
+const StreamFormat perf_script_format = {.description = "the output of perf script",
+                                         .standing = STANDING_OTHER,
+                                         .recognise = recognise,
+                                         .read = read_script};

@@ -43,15 +43,19 @@ static bool read_tables(Pprof *pprof, Bytes bytes, Error *error)
         else if (field.number == PPROF_COMMENT)
             take_numbers(field, &pprof->comments);
         else if (field.number == PPROF_DEFAULT_TYPE || field.number == PPROF_DURATION)
-            *(field.number == PPROF_DURATION ? &pprof->duration : &pprof->default_type) = field.value;
+            *(field.number == PPROF_DURATION ? &pprof->duration : &pprof->default_type) =
+                field.value;
     }
     if (cursor.failed || !pprof->tables.strings.count)
-        return FAIL(error, "it is cut short or damaged, and its names are at its end; copy it again");
+        return FAIL(error,
+                    "it is cut short or damaged, and its names are at its end; copy it again");
     FOR_EACH (comment, &pprof->comments) {
-        pprof->tables.keeps_inlining |= text_starts_with(pprof_string(&pprof->tables, *comment), "creator: anyprof");
+        pprof->tables.keeps_inlining |=
+            text_starts_with(pprof_string(&pprof->tables, *comment), "creator: anyprof");
         notice_mismatch_mark(pprof->tables.reading, pprof_string(&pprof->tables, *comment));
     }
-    return (pprof->types.count && pprof->types.count <= MOST_TYPES) || FAIL(error, "it has no sample types, or more than the limit of %d", MOST_TYPES);
+    return (pprof->types.count && pprof->types.count <= MOST_TYPES) ||
+           FAIL(error, "it has no sample types, or more than the limit of %d", MOST_TYPES);
 }
 
 static Clock clock_of(const Pprof *pprof, Bytes type)
@@ -59,9 +63,11 @@ static Clock clock_of(const Pprof *pprof, Bytes type)
     static const char *const units[] = {"seconds", "milliseconds", "microseconds", "nanoseconds"};
     uint64_t values[TYPE_FIELDS];
     take_scalars(type, values, TYPE_FIELDS);
-    const char *name = pprof_string(&pprof->tables, values[TYPE_NAME]), *unit = pprof_string(&pprof->tables, values[TYPE_UNIT]);
+    const char *name = pprof_string(&pprof->tables, values[TYPE_NAME]),
+               *unit = pprof_string(&pprof->tables, values[TYPE_UNIT]);
     name = *name ? name : "value";
-    Clock clock = event_clock(name, text_equal(name, "samples") ? SAMPLED_AT_RATE : SAMPLED_SOMEHOW);
+    Clock clock =
+        event_clock(name, text_equal(name, "samples") ? SAMPLED_AT_RATE : SAMPLED_SOMEHOW);
     clock.unit = *unit && !text_equal(unit, "count") ? unit : name;
     for (size_t i = 0, rate = 1; i < LENGTH_OF(units); i++, rate *= 1000)
         if (text_equal(unit, units[i]))
@@ -82,20 +88,24 @@ static void add_clocks(Pprof *pprof, uint32_t process)
             clock.sampling = SAMPLED_UNEVENLY;
         FOR_EACH (known, &profile->clocks)
             if (text_equal(known->metric, clock.metric))
-                clock.metric = arena_format(&pprof->tables.arena, "%s#%zu", clock.metric, pprof->clocks.count + 1);
+                clock.metric = arena_format(&pprof->tables.arena, "%s#%zu", clock.metric,
+                                            pprof->clocks.count + 1);
         ARRAY_PUSH(&pprof->clocks, profile_clock(profile, process, clock));
     }
     const char *chosen = pprof_string(&pprof->tables, pprof->default_type);
-    profile->default_metric = *chosen ? profile_text(profile, chosen) : profile->clocks.items[*ARRAY_LAST(&pprof->clocks)].metric;
+    profile->default_metric = *chosen ? profile_text(profile, chosen)
+                                      : profile->clocks.items[*ARRAY_LAST(&pprof->clocks)].metric;
 }
 
 static void take_label(const Pprof *pprof, Bytes label, Track *track)
 {
-    static const char *const names[] = {"thread", "thread name", "thread_name", "thread_comm", NULL};
+    static const char *const names[] = {"thread", "thread name", "thread_name", "thread_comm",
+                                        NULL};
     static const char *const ids[] = {"tid", "thread id", "thread_id", NULL};
     uint64_t values[LABEL_FIELDS];
     take_scalars(label, values, LABEL_FIELDS);
-    const char *key = pprof_string(&pprof->tables, values[LABEL_KEY]), *text = pprof_string(&pprof->tables, values[LABEL_TEXT]);
+    const char *key = pprof_string(&pprof->tables, values[LABEL_KEY]),
+               *text = pprof_string(&pprof->tables, values[LABEL_TEXT]);
     if (text_is_one_of(key, names) && *text)
         track->name = text;
     else if (text_is_one_of(key, names) || text_is_one_of(key, ids))
@@ -116,12 +126,17 @@ static void trim_frames(Pprof *pprof)
     Profile *profile = pprof->tables.reading->profile;
     IndexArray *frames = &pprof->frames;
     size_t own = 0;
-    for (size_t i = 0; i + 1 < frames->count && i < HANDLER_DEPTH && strstr(symbol_of(pprof, 0), "backtrace::"); i++)
-        if (strstr(symbol_of(pprof, i), "backtrace::") || strstr(symbol_of(pprof, i), "perf_signal_handler") || strstr(symbol_of(pprof, i), "sigtramp") || strstr(symbol_of(pprof, i), "__restore_rt"))
+    for (size_t i = 0;
+         i + 1 < frames->count && i < HANDLER_DEPTH && strstr(symbol_of(pprof, 0), "backtrace::");
+         i++)
+        if (strstr(symbol_of(pprof, i), "backtrace::") ||
+            strstr(symbol_of(pprof, i), "perf_signal_handler") ||
+            strstr(symbol_of(pprof, i), "sigtramp") || strstr(symbol_of(pprof, i), "__restore_rt"))
             own = i + 1;
     if (own)
         memmove(frames->items, frames->items + own, (frames->count -= own) * sizeof *frames->items);
-    bool is_estimate = frames->count && text_equal(symbol_of(pprof, frames->count - 1), ESTIMATE_FRAME);
+    bool is_estimate =
+        frames->count && text_equal(symbol_of(pprof, frames->count - 1), ESTIMATE_FRAME);
     *(is_estimate ? &profile->lacks_stacks : &profile->has_stacks) = true;
     frames->count = is_estimate ? 1 : frames->count;
 }
@@ -134,10 +149,12 @@ static bool read_fields(Pprof *pprof, Bytes message, Track *track)
         if (field.number == SAMPLE_LABEL)
             take_label(pprof, field.bytes, track);
         else if (field.number < SAMPLE_LABEL)
-            cursor.failed |= !take_numbers(field, field.number == SAMPLE_VALUES ? &pprof->values : &pprof->locations);
+            cursor.failed |= !take_numbers(
+                field, field.number == SAMPLE_VALUES ? &pprof->values : &pprof->locations);
     }
     for (size_t i = 0; i < pprof->locations.count && pprof->frames.count <= DEEPEST_STACK; i++)
-        cursor.failed |= !pprof_frames(&pprof->tables, pprof->locations.items[i], i > 0, &pprof->frames);
+        cursor.failed |=
+            !pprof_frames(&pprof->tables, pprof->locations.items[i], i > 0, &pprof->frames);
     return !cursor.failed && pprof->values.count == pprof->types.count;
 }
 
@@ -148,15 +165,20 @@ static bool read_sample(Pprof *pprof, Bytes message, Error *error)
     if (!read_fields(pprof, message, &track))
         return FAIL(error, "a sample is damaged, or refers to a location that is not there");
     if (pprof->frames.count > pprof->frames_left)
-        return FAIL(error, "its stacks have more frames than the limit of %d for each of its bytes", MOST_FRAMES_PER_BYTE);
+        return FAIL(error, "its stacks have more frames than the limit of %d for each of its bytes",
+                    MOST_FRAMES_PER_BYTE);
     pprof->frames_left -= pprof->frames.count;
     trim_frames(pprof);
     const uint64_t *values = pprof->values.items;
-    Sample sample = {.track = profile_track(profile, track), .time = NO_TIME,
-                     .count = pprof->count_type == NO_INDEX ? 0 : (uint32_t)SMALLER(values[pprof->count_type], UINT32_MAX)};
+    Sample sample = {.track = profile_track(profile, track),
+                     .time = NO_TIME,
+                     .count = pprof->count_type == NO_INDEX
+                                  ? 0
+                                  : (uint32_t)SMALLER(values[pprof->count_type], UINT32_MAX)};
     for (size_t i = 0; i < pprof->values.count; i++) {
         if (values[i] > INT64_MAX)
-            return FAIL(error, "it has negative values, as the difference of two profiles does; give both to 'anyprof diff'");
+            return FAIL(error, "it has negative values, as the difference of two profiles does; "
+                               "give both to 'anyprof diff'");
         sample.clock = pprof->clocks.items[i];
         sample.weight = values[i];
         if (sample.weight && !add_named_sample(profile, &pprof->frames, sample, error))
@@ -172,7 +194,9 @@ static bool read_pprof(Reading *reading, Error *error)
     if (!stream_load(reading->stream, &file, error) || !read_tables(&pprof, file.bytes, error))
         return false;
     pprof.frames_left = MOST_FRAMES_PER_BYTE * (uint64_t)file.bytes.size;
-    add_clocks(&pprof, profile_add_process(reading->profile, (Process){.elapsed = pprof.duration <= INT64_MAX ? pprof.duration : 0}));
+    add_clocks(&pprof, profile_add_process(
+                           reading->profile,
+                           (Process){.elapsed = pprof.duration <= INT64_MAX ? pprof.duration : 0}));
     Cursor cursor = open_message(file.bytes);
     for (Field field; next_field(&cursor, &field);)
         if (field.number == PPROF_SAMPLE && !read_sample(&pprof, field.bytes, error))
@@ -188,7 +212,9 @@ static bool recognise(Bytes head)
     size_t count = 0, messages = 0;
     for (Field field; next_field(&cursor, &field); count++) {
         bool is_message = field.number < PPROF_STRING || field.number == PPROF_PERIOD - 1;
-        if (field.number > LAST_FIELD || (field.number != PPROF_COMMENT && field.has_bytes != (is_message || field.number == PPROF_STRING)) ||
+        if (field.number > LAST_FIELD ||
+            (field.number != PPROF_COMMENT &&
+             field.has_bytes != (is_message || field.number == PPROF_STRING)) ||
             (is_message && !take_scalars(field.bytes, &(uint64_t){0}, 1)))
             return false;
         messages += is_message && field.bytes.size && field.bytes.data[0] <= 0x12;
@@ -196,4 +222,7 @@ static bool recognise(Bytes head)
     return count >= FEWEST_FIELDS && messages;
 }
 
-const StreamFormat pprof_format = {.description = "a pprof profile", .standing = STANDING_OTHER, .recognise = recognise, .read = read_pprof};
+const StreamFormat pprof_format = {.description = "a pprof profile",
+                                   .standing = STANDING_OTHER,
+                                   .recognise = recognise,
+                                   .read = read_pprof};

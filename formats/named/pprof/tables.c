@@ -5,7 +5,14 @@
 #include "model/lines.h"
 
 enum { ID = 1 };
-enum { MAPPING_START = 2, MAPPING_END, MAPPING_OFFSET, MAPPING_FILE, MAPPING_BUILD_ID, MAPPING_FIELDS };
+enum {
+    MAPPING_START = 2,
+    MAPPING_END,
+    MAPPING_OFFSET,
+    MAPPING_FILE,
+    MAPPING_BUILD_ID,
+    MAPPING_FIELDS
+};
 enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_FIELDS };
 enum { FUNCTION_NAME = 2, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_LINE, FUNCTION_FIELDS };
@@ -14,8 +21,12 @@ void pprof_tables_add(PprofTables *tables, Field field)
 {
     uint64_t values[ID + 1];
     if (field.number == PPROF_STRING) {
-        ARRAY_PUSH(&tables->strings, field.bytes.size ? arena_copy(&tables->arena, (const char *)field.bytes.data, field.bytes.size) : "");
-    } else if (field.number >= PPROF_MAPPING && field.number <= PPROF_FUNCTION && take_scalars(field.bytes, values, LENGTH_OF(values))) {
+        ARRAY_PUSH(&tables->strings,
+                   field.bytes.size ? arena_copy(&tables->arena, (const char *)field.bytes.data,
+                                                 field.bytes.size)
+                                    : "");
+    } else if (field.number >= PPROF_MAPPING && field.number <= PPROF_FUNCTION &&
+               take_scalars(field.bytes, values, LENGTH_OF(values))) {
         *pair_map_slot(&tables->by_id, field.number, values[ID]) = (uint32_t)tables->rows.count;
         ARRAY_PUSH(&tables->rows, (PprofRow){.message = field.bytes});
         if (field.number == PPROF_MAPPING && !tables->first_mapping)
@@ -58,16 +69,26 @@ static uint32_t module_of(PprofTables *tables, uint64_t id, uint32_t *opened)
         take_scalars(row->message, values, MAPPING_FIELDS);
     const char *path = string_or_null(tables, values[MAPPING_FILE]);
     if (opened && path && !row->is_resolved) {
-        Mapping mapping = {.path = path, .build_id = bytes_of_hex(&tables->arena, pprof_string(tables, values[MAPPING_BUILD_ID])),
-                           .start = values[MAPPING_START], .end = values[MAPPING_END], .placement = PLACED_BY_FILE_OFFSET, .anchor = values[MAPPING_OFFSET], .is_program = id == tables->first_mapping};
+        Mapping mapping = {.path = path,
+                           .build_id = bytes_of_hex(&tables->arena,
+                                                    pprof_string(tables, values[MAPPING_BUILD_ID])),
+                           .start = values[MAPPING_START],
+                           .end = values[MAPPING_END],
+                           .placement = PLACED_BY_FILE_OFFSET,
+                           .anchor = values[MAPPING_OFFSET],
+                           .is_program = id == tables->first_mapping};
         row->is_resolved = true;
         row->count = code_open(&tables->reading->code, &mapping, &row->first);
         if (row->count == NO_INDEX && *path != '[')
-            diagnose(tables->reading->diagnostics, DIAG_MISSING_MODULE, "%s is shown as one row, since the profile has no names for it; name the program that ran, or give it with --library", path);
+            diagnose(tables->reading->diagnostics, DIAG_MISSING_MODULE,
+                     "%s is shown as one row, since the profile has no names for it; name the "
+                     "program that ran, or give it with --library",
+                     path);
     }
     if (opened)
         *opened = path ? row->count : NO_INDEX;
-    return profile_module(profile, (Module){.path = path ? path : UNKNOWN_PROGRAM, .is_program = !path || id == tables->first_mapping});
+    return profile_module(profile, (Module){.path = path ? path : UNKNOWN_PROGRAM,
+                                            .is_program = !path || id == tables->first_mapping});
 }
 
 typedef struct {
@@ -83,16 +104,26 @@ static PprofLine read_line(const PprofTables *tables, Bytes message)
     if (row)
         take_scalars(row->message, function, FUNCTION_FIELDS);
     const char *name = string_or_null(tables, function[FUNCTION_NAME]);
-    return (PprofLine){name ? name : string_or_null(tables, function[FUNCTION_SYMBOL]), string_or_null(tables, function[FUNCTION_FILE]), (uint32_t)line[LINE_NUMBER], (uint32_t)function[FUNCTION_LINE]};
+    return (PprofLine){name ? name : string_or_null(tables, function[FUNCTION_SYMBOL]),
+                       string_or_null(tables, function[FUNCTION_FILE]), (uint32_t)line[LINE_NUMBER],
+                       (uint32_t)function[FUNCTION_LINE]};
 }
 
-static uint32_t location_with_inlining(Profile *profile, uint32_t module, const PprofLine *lines, size_t count)
+static uint32_t location_with_inlining(Profile *profile, uint32_t module, const PprofLine *lines,
+                                       size_t count)
 {
     const PprofLine *outer = &lines[count - 1];
     uint32_t source = NO_INDEX;
     for (size_t i = count; i-- > 0 && (lines[i].file || count > 1);)
-        source = profile_source(profile, (SourceLine){.inlined = &lines[i] == outer ? NULL : lines[i].name, .file = lines[i].file, .line = lines[i].line, .caller = source});
-    return profile_location(profile, (Location){NO_ADDRESS, named_function(profile, module, outer->name, outer->file, outer->first_line), source, NO_ADDRESS});
+        source = profile_source(profile,
+                                (SourceLine){.inlined = &lines[i] == outer ? NULL : lines[i].name,
+                                             .file = lines[i].file,
+                                             .line = lines[i].line,
+                                             .caller = source});
+    return profile_location(profile, (Location){NO_ADDRESS,
+                                                named_function(profile, module, outer->name,
+                                                               outer->file, outer->first_line),
+                                                source, NO_ADDRESS});
 }
 
 static void resolve(PprofTables *tables, Bytes message, bool is_caller)
@@ -105,12 +136,19 @@ static void resolve(PprofTables *tables, Bytes message, bool is_caller)
     for (Field field; lines.count < DEEPEST_INLINING && next_field(&cursor, &field);)
         if (field.number == LOCATION_LINE)
             ARRAY_PUSH(&lines, read_line(tables, field.bytes));
-    uint32_t opened = NO_INDEX, module = module_of(tables, values[LOCATION_MAPPING], lines.count ? NULL : &opened);
+    uint32_t opened = NO_INDEX,
+             module = module_of(tables, values[LOCATION_MAPPING], lines.count ? NULL : &opened);
     if (!lines.count) {
-        uint32_t location = code_locate(&tables->reading->code, opened, values[LOCATION_ADDRESS] - is_caller, false);
-        ARRAY_PUSH(&tables->frames, location != NO_INDEX ? location : named_location(profile, named_function(profile, module, NULL, NULL, 0), NULL, 0));
+        uint32_t location = code_locate(&tables->reading->code, opened,
+                                        values[LOCATION_ADDRESS] - is_caller, false);
+        ARRAY_PUSH(
+            &tables->frames,
+            location != NO_INDEX
+                ? location
+                : named_location(profile, named_function(profile, module, NULL, NULL, 0), NULL, 0));
     } else if (tables->keeps_inlining) {
-        ARRAY_PUSH(&tables->frames, location_with_inlining(profile, module, lines.items, lines.count));
+        ARRAY_PUSH(&tables->frames,
+                   location_with_inlining(profile, module, lines.items, lines.count));
     } else {
         FOR_EACH (line, &lines)
             ARRAY_PUSH(&tables->frames, location_with_inlining(profile, module, line, 1));

@@ -5,13 +5,24 @@
 #include "formats/named/pprof/message.h"
 
 /* The fields of the whole profile. */
-enum { PPROF_SAMPLE_TYPE = 1, PPROF_SAMPLE, PPROF_MAPPING, PPROF_LOCATION, PPROF_FUNCTION, PPROF_STRING,
-       PPROF_DURATION = 10, PPROF_PERIOD = 12, PPROF_COMMENT, PPROF_DEFAULT_TYPE };
+enum {
+    PPROF_SAMPLE_TYPE = 1,
+    PPROF_SAMPLE,
+    PPROF_MAPPING,
+    PPROF_LOCATION,
+    PPROF_FUNCTION,
+    PPROF_STRING,
+    PPROF_DURATION = 10,
+    PPROF_PERIOD = 12,
+    PPROF_COMMENT,
+    PPROF_DEFAULT_TYPE
+};
 
 typedef struct {
     Bytes message;
     bool is_resolved;
-    uint32_t first, count; /* Of a location: its frames. Of a mapping: its module and opened file. */
+    uint32_t first,
+        count; /* Of a location: its frames. Of a mapping: its module and opened file. */
 } PprofRow;
 
 /* Set `reading`; the rest starts zeroed. */

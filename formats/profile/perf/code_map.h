@@ -1,4 +1,5 @@
-/* Which mapping each address of a process is in, as later mappings replace parts of earlier ones. */
+/* Which mapping each address of a process is in, as later mappings replace parts of earlier ones.
+ */
 #pragma once
 
 #include "base/array.h"

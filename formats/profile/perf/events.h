@@ -49,9 +49,9 @@ typedef struct {
     uint64_t fields, read_format, user_registers;
     uint64_t period; /* Of a sample that gives none; 0 if that is not fixed. */
     uint16_t deepest_chain;
-    bool is_dummy;         /* It only carries the records that are not samples. */
-    bool dates_all;        /* Those end with some of a sample's fields. */
-    bool marks_exec;       /* A change of name says whether it came from exec. */
+    bool is_dummy;   /* It only carries the records that are not samples. */
+    bool dates_all;  /* Those end with some of a sample's fields. */
+    bool marks_exec; /* A change of name says whether it came from exec. */
     bool has_branch_index, has_branch_counters, branches_are_calls;
 } PerfEvent;
 

@@ -36,7 +36,9 @@ static bool take_record(void *context, const PerfRecord *record, Bytes bytes, Er
         reader->records.processes.target = reader->header.target;
         return is_taken;
     }
-    uint64_t time = reader->header.events.list.count ? perf_record_context(&reader->header.events, record).time : 0;
+    uint64_t time = reader->header.events.list.count
+                        ? perf_record_context(&reader->header.events, record).time
+                        : 0;
     return perf_rounds_add(&reader->rounds, record, bytes, time, error);
 }
 
@@ -44,14 +46,17 @@ static bool take_record(void *context, const PerfRecord *record, Bytes bytes, Er
 static uint64_t trailing_size(const PerfRecord *record)
 {
     Cursor body = record->body;
-    return record->type == PERF_TRACING_DATA ? cursor_u32(&body) : record->type == PERF_HARDWARE_TRACE ? cursor_u64(&body) : 0;
+    return record->type == PERF_TRACING_DATA     ? cursor_u32(&body)
+           : record->type == PERF_HARDWARE_TRACE ? cursor_u64(&body)
+                                                 : 0;
 }
 
 static bool read_records(Reader *reader, Error *error)
 {
     Stream *stream = reader->reading->stream;
     bool big_endian = reader->header.target.big_endian;
-    for (Bytes head; stream->offset < reader->header.data_end && (head = stream_peek(stream, PERF_RECORD_HEADER_SIZE)).size;) {
+    for (Bytes head; stream->offset < reader->header.data_end &&
+                     (head = stream_peek(stream, PERF_RECORD_HEADER_SIZE)).size;) {
         uint64_t origin = stream->offset;
         PerfRecord record = perf_record_at(head, big_endian, origin);
         if (head.size == PERF_RECORD_HEADER_SIZE && record.size < PERF_RECORD_HEADER_SIZE)
@@ -62,7 +67,8 @@ static bool read_records(Reader *reader, Error *error)
             break;
         uint64_t trailing = trailing_size(&record);
         bool is_packed = record.type == PERF_COMPRESSED || record.type == PERF_COMPRESSED2;
-        if (!(is_packed ? perf_unpack(&reader->unpacker, &record, take_record, reader, error) : take_record(reader, &record, bytes, error)))
+        if (!(is_packed ? perf_unpack(&reader->unpacker, &record, take_record, reader, error)
+                        : take_record(reader, &record, bytes, error)))
             return false;
         reader->is_cut_short = !stream_skip(stream, trailing);
     }
@@ -80,9 +86,11 @@ static void read_features_ahead(Reader *reader)
     bool unwinds = false;
     FOR_EACH (event, &reader->header.events.list)
         unwinds |= perf_event_copies_stacks(event);
-    reader->has_features = unwinds && !reader->header.is_piped && path_is_file(reader->reading->path) &&
-        stream_open(&ahead, reader->reading->path, &(Error){0}) && stream_skip(&ahead, reader->header.data_end) &&
-        perf_header_read_features(&reader->header, &ahead);
+    reader->has_features = unwinds && !reader->header.is_piped &&
+                           path_is_file(reader->reading->path) &&
+                           stream_open(&ahead, reader->reading->path, &(Error){0}) &&
+                           stream_skip(&ahead, reader->header.data_end) &&
+                           perf_header_read_features(&reader->header, &ahead);
     reader->records.processes.target = reader->header.target;
 }
 
@@ -93,11 +101,20 @@ static void explain_losses(const Reader *reader)
     const char *path = reader->reading->path;
     uint64_t lost = LARGER(records->lost_records, records->lost_samples);
     if (reader->is_cut_short)
-        diagnose(diagnostics, DIAG_TRUNCATED, "%s: cut short at offset %" PRIu64 "; its whole records were read, so the report may be incomplete", path, reader->reading->stream->offset);
+        diagnose(diagnostics, DIAG_TRUNCATED,
+                 "%s: cut short at offset %" PRIu64
+                 "; its whole records were read, so the report may be incomplete",
+                 path, reader->reading->stream->offset);
     if (lost)
-        diagnose(diagnostics, DIAG_LOST_SAMPLES, "%s: the kernel dropped %" PRIu64 " samples beside the %" PRIu64 " that are here; give perf record a lower -F or a larger -m", path, lost, records->samples);
+        diagnose(diagnostics, DIAG_LOST_SAMPLES,
+                 "%s: the kernel dropped %" PRIu64 " samples beside the %" PRIu64
+                 " that are here; give perf record a lower -F or a larger -m",
+                 path, lost, records->samples);
     if (records->processes.partly_unwound > records->processes.unwound / 20)
-        diagnose(diagnostics, DIAG_PARTIAL_STACKS, "%s: %" PRIu64 " of %" PRIu64 " stacks end early, so outer callers show too little; give the modules with --sysroot, or record more of each stack with --call-graph dwarf,65528",
+        diagnose(diagnostics, DIAG_PARTIAL_STACKS,
+                 "%s: %" PRIu64 " of %" PRIu64
+                 " stacks end early, so outer callers show too little; give the modules with "
+                 "--sysroot, or record more of each stack with --call-graph dwarf,65528",
                  path, records->processes.partly_unwound, records->processes.unwound);
 }
 
@@ -108,7 +125,8 @@ static uint32_t *list_clocks(Reader *reader, Recording *model)
     size_t count = events->list.count, first = count;
     AUTO_FREE PerfEventName *names = allocate(count, sizeof *names);
     for (size_t i = 0; i < count; i++)
-        names[i] = (PerfEventName){events->list.items[i].name, perf_event_has_periods(&events->list.items[i])};
+        names[i] = (PerfEventName){events->list.items[i].name,
+                                   perf_event_has_periods(&events->list.items[i])};
     FOR_EACH (process, &reader->records.processes.list)
         FOR_EACH (trace, &(*process)->recording.traces)
             first = SMALLER(first, trace->clock - 1);
@@ -125,7 +143,8 @@ static uint32_t *list_clocks(Reader *reader, Recording *model)
     return numbers;
 }
 
-static void complete(const Reader *reader, Recording *recording, const Recording *model, const uint32_t *clocks)
+static void complete(const Reader *reader, Recording *recording, const Recording *model,
+                     const uint32_t *clocks)
 {
     FOR_EACH (clock, &model->other_clocks)
         ARRAY_PUSH(&recording->other_clocks, *clock);
@@ -153,7 +172,9 @@ static bool hand_over(Reader *reader, Error *error)
         if (!recording)
             continue;
         complete(reader, recording, &model, clocks);
-        recording->identity = identity_add(identity_add(identity_add_text(all->first_time, recording->host), i), identity_add(recording->process_id, reader->records.samples));
+        recording->identity =
+            identity_add(identity_add(identity_add_text(all->first_time, recording->host), i),
+                         identity_add(recording->process_id, reader->records.samples));
         if (!sink->add(sink->context, recording, error))
             return false;
     }
@@ -167,11 +188,14 @@ static bool read_perf_data(Reading *reading, Error *error)
 {
     CLEANUP(reader_free) Reader reader = {.reading = reading, .rounds.deliver = perf_records_take};
     reader.rounds.context = &reader.records;
-    reader.records = (PerfRecords){.header = &reader.header, .processes = {.finder = reading->modules, .keeps_times = !reading->profile->pools.times}};
+    reader.records = (PerfRecords){
+        .header = &reader.header,
+        .processes = {.finder = reading->modules, .keeps_times = !reading->profile->pools.times}};
     if (!perf_header_read(&reader.header, reading->stream, error))
         return false;
     if (perf_header_is_of_folder(&reader.header))
-        return FAIL(error, "it is the index of a folder that perf record --threads wrote; use the output of 'perf script'");
+        return FAIL(error, "it is the index of a folder that perf record --threads wrote; use the "
+                           "output of 'perf script'");
     reader.rounds.big_endian = reader.header.target.big_endian;
     read_features_ahead(&reader);
     if (!read_records(&reader, error))
@@ -179,9 +203,14 @@ static bool read_perf_data(Reading *reading, Error *error)
     if (!reader.header.is_piped && !reader.has_features && !reader.is_cut_short)
         reader.is_cut_short = !perf_header_read_features(&reader.header, reading->stream);
     if (reader.is_cut_short && !reader.records.samples)
-        return FAIL(error, "cut short at offset %" PRIu64 ", before any whole sample; copy it again", reading->stream->offset);
+        return FAIL(error,
+                    "cut short at offset %" PRIu64 ", before any whole sample; copy it again",
+                    reading->stream->offset);
     explain_losses(&reader);
     return hand_over(&reader, error);
 }
 
-const StreamFormat perf_data_format = {.description = "a perf.data", .standing = STANDING_RECORDING, .recognise = perf_header_recognise, .read = read_perf_data};
+const StreamFormat perf_data_format = {.description = "a perf.data",
+                                       .standing = STANDING_RECORDING,
+                                       .recognise = perf_header_recognise,
+                                       .read = read_perf_data};

@@ -33,20 +33,24 @@ static const char *thread_name(const PerfProcesses *all, uint32_t thread)
 
 static bool has_no_file(const char *path)
 {
-    return text_starts_with(path, "//") || text_starts_with(path, "/memfd:") || text_starts_with(path, "/dev/zero") ||
-           text_starts_with(path, "/anon_hugepage") || text_equal(path, "[heap]") || text_starts_with(path, "[stack") || text_starts_with(path, "[anon");
+    return text_starts_with(path, "//") || text_starts_with(path, "/memfd:") ||
+           text_starts_with(path, "/dev/zero") || text_starts_with(path, "/anon_hugepage") ||
+           text_equal(path, "[heap]") || text_starts_with(path, "[stack") ||
+           text_starts_with(path, "[anon");
 }
 
 static uint32_t add_known_mapping(PerfProcesses *all, Mapping mapping)
 {
     uint32_t path = string_set_add(&all->names, mapping.path);
-    uint64_t key = identity_add(identity_add(identity_add(path, mapping.end), mapping.anchor), hash_bytes(mapping.build_id.data, mapping.build_id.size));
+    uint64_t key = identity_add(identity_add(identity_add(path, mapping.end), mapping.anchor),
+                                hash_bytes(mapping.build_id.data, mapping.build_id.size));
     uint32_t *index = pair_map_slot(&all->known_mappings, mapping.start, key);
     if (*index != NO_INDEX)
         return *index;
     mapping.path = all->names.strings.items[path];
     if (mapping.build_id.size)
-        mapping.build_id.data = (const uint8_t *)arena_copy(&all->names.arena, (const char *)mapping.build_id.data, mapping.build_id.size);
+        mapping.build_id.data = (const uint8_t *)arena_copy(
+            &all->names.arena, (const char *)mapping.build_id.data, mapping.build_id.size);
     ARRAY_PUSH(&all->mappings, (PerfMapping){.mapping = mapping});
     return *index = (uint32_t)all->mappings.count - 1;
 }
@@ -63,8 +67,11 @@ bool perf_processes_map(PerfProcesses *all, uint32_t id, Mapping mapping, Error 
     uint32_t index = add_known_mapping(all, mapping);
     if (process->program == NO_INDEX && perf_path_is_program(mapping.path))
         process->program = index;
-    all->work += mapping.start < mapping.end ? code_map_add(&process->map, (MappedRange){mapping.start, mapping.end, index}) : 0;
-    return all->work < MOST_WORK || FAIL(error, "its mappings change more often than the limit allows; it must be damaged");
+    all->work += mapping.start < mapping.end
+                     ? code_map_add(&process->map, (MappedRange){mapping.start, mapping.end, index})
+                     : 0;
+    return all->work < MOST_WORK ||
+           FAIL(error, "its mappings change more often than the limit allows; it must be damaged");
 }
 
 void perf_processes_fork(PerfProcesses *all, PerfTask parent, PerfTask child)
@@ -83,7 +90,8 @@ void perf_processes_fork(PerfProcesses *all, PerfTask parent, PerfTask child)
 
 void perf_processes_name(PerfProcesses *all, PerfTask task, const char *name, bool is_exec)
 {
-    PerfProcess *process = is_exec ? start_process(all, task.process) : process_with(all, task.process);
+    PerfProcess *process =
+        is_exec ? start_process(all, task.process) : process_with(all, task.process);
     *pair_map_slot(&all->thread_names, task.thread, 0) = string_set_add(&all->names, name);
     name = thread_name(all, task.thread);
     uint32_t thread = pair_map_get(&process->threads, task.thread, 0);
@@ -96,7 +104,9 @@ void perf_processes_name(PerfProcesses *all, PerfTask task, const char *name, bo
 const Image *perf_processes_image(PerfProcesses *all, const Mapping *mapping)
 {
     ModuleQuery query = {.mapping = mapping, .target = &all->target};
-    return mapping->has_no_file || !all->finder.find ? NULL : all->finder.find(all->finder.context, &query, &(Error){0});
+    return mapping->has_no_file || !all->finder.find
+               ? NULL
+               : all->finder.find(all->finder.context, &query, &(Error){0});
 }
 
 typedef struct {
@@ -128,11 +138,15 @@ static uint32_t own_mapping(PerfProcesses *all, PerfProcess *process, uint32_t i
     if (*own != NO_INDEX)
         return *own;
     Mapping mapping = index == NOWHERE ? unknown : all->mappings.items[index].mapping;
-    mapping.is_program = index != NOWHERE && process->program != NO_INDEX && mapping.path == all->mappings.items[process->program].mapping.path;
-    return *own = add_mapping(&process->recording, mapping, error) ? (uint32_t)process->recording.mappings.count : 0;
+    mapping.is_program = index != NOWHERE && process->program != NO_INDEX &&
+                         mapping.path == all->mappings.items[process->program].mapping.path;
+    return *own = add_mapping(&process->recording, mapping, error)
+                      ? (uint32_t)process->recording.mappings.count
+                      : 0;
 }
 
-static uint32_t mapping_at(PerfProcesses *all, const PerfProcess *process, uint64_t address, bool is_in_kernel)
+static uint32_t mapping_at(PerfProcesses *all, const PerfProcess *process, uint64_t address,
+                           bool is_in_kernel)
 {
     if (!is_in_kernel) {
         const MappedRange *range = code_map_find(process->map, address);
@@ -141,24 +155,29 @@ static uint32_t mapping_at(PerfProcesses *all, const PerfProcess *process, uint6
     const Mapping *kernel = all->kernel ? &all->mappings.items[all->kernel - 1].mapping : NULL;
     if (kernel && (!kernel->anchor || (address >= kernel->start && address < kernel->end)))
         return all->kernel - 1;
-    return add_known_mapping(all, (Mapping){.path = kernel ? "[kernel modules]" : PERF_KERNEL, .end = 1});
+    return add_known_mapping(
+        all, (Mapping){.path = kernel ? "[kernel modules]" : PERF_KERNEL, .end = 1});
 }
 
 static void gather_addresses(PerfProcesses *all, const PerfProcess *process, const PerfHit *hit)
 {
     all->addresses.count = 0;
-    for (size_t i = 0; i < SMALLER(hit->user ? hit->kernel_depth : hit->depth, (size_t)DEEPEST_UNWINDING); i++)
+    for (size_t i = 0;
+         i < SMALLER(hit->user ? hit->kernel_depth : hit->depth, (size_t)DEEPEST_UNWINDING); i++)
         ARRAY_PUSH(&all->addresses, hit->addresses[i]);
     if (hit->user) {
         all->unwound++;
-        all->partly_unwound += !unwind_stack(&all->unwinder, hit->user, (CodeFinder){find_code, &(Searching){all, process}}, 2 * (size_t)DEEPEST_UNWINDING, &all->addresses);
+        all->partly_unwound += !unwind_stack(&all->unwinder, hit->user,
+                                             (CodeFinder){find_code, &(Searching){all, process}},
+                                             2 * (size_t)DEEPEST_UNWINDING, &all->addresses);
     }
     if (!all->addresses.count)
         ARRAY_PUSH(&all->addresses, hit->depth ? hit->addresses[0] : 0);
 }
 
 /* Returns the innermost frame, or NO_INDEX past a limit. */
-static uint32_t add_frames(PerfProcesses *all, PerfProcess *process, size_t kernel_depth, Error *error)
+static uint32_t add_frames(PerfProcesses *all, PerfProcess *process, size_t kernel_depth,
+                           Error *error)
 {
     Recording *recording = &process->recording;
     uint32_t caller = NO_INDEX;
@@ -166,9 +185,11 @@ static uint32_t add_frames(PerfProcesses *all, PerfProcess *process, size_t kern
         /* The kernel was entered at an instruction, where a caller's address is after one. */
         uint64_t address = all->addresses.items[i] + (i && i == kernel_depth);
         uint32_t known = mapping_at(all, process, address - (i > 0), i < kernel_depth);
-        if (known == NOWHERE && i && caller == NO_INDEX) /* A chain of frame pointers ends in junk. */
+        if (known == NOWHERE && i &&
+            caller == NO_INDEX) /* A chain of frame pointers ends in junk. */
             continue;
-        uint32_t *frame = pair_map_slot(&process->frames, known == NOWHERE ? 0 : address, (uint64_t)known << 32 | caller);
+        uint32_t *frame = pair_map_slot(&process->frames, known == NOWHERE ? 0 : address,
+                                        (uint64_t)known << 32 | caller);
         if (*frame == NO_INDEX) {
             uint32_t mapping = own_mapping(all, process, known, error);
             if (!mapping)
@@ -208,11 +229,14 @@ bool perf_processes_hit(PerfProcesses *all, const PerfHit *hit, Error *error)
 {
     PerfProcess *process = process_with(all, hit->task.process);
     gather_addresses(all, process, hit);
-    Trace trace = {.leaf = add_frames(all, process, hit->kernel_depth, error), .thread = thread_number(all, process, hit->task.thread),
-                   .clock = hit->clock, .time = hit->time ? slice_of(all, hit->time) : 0};
+    Trace trace = {.leaf = add_frames(all, process, hit->kernel_depth, error),
+                   .thread = thread_number(all, process, hit->task.thread),
+                   .clock = hit->clock,
+                   .time = hit->time ? slice_of(all, hit->time) : 0};
     if (trace.leaf == NO_INDEX)
         return false;
-    uint32_t *index = pair_map_slot(&process->traces, (uint64_t)trace.leaf << 32 | trace.thread, (uint64_t)trace.clock << 32 | trace.time);
+    uint32_t *index = pair_map_slot(&process->traces, (uint64_t)trace.leaf << 32 | trace.thread,
+                                    (uint64_t)trace.clock << 32 | trace.time);
     if (*index == NO_INDEX) {
         *index = (uint32_t)process->recording.traces.count;
         ARRAY_PUSH(&process->recording.traces, trace);
@@ -234,7 +258,9 @@ Recording *perf_process_recording(PerfProcesses *all, PerfProcess *process)
     recording->target = all->target;
     recording->process_id = process->id;
     recording->command = process->command ? process->command : recording->threads.items->name;
-    recording->command = recording->command ? recording->command : process->id ? "process" : "swapper";
+    recording->command = recording->command ? recording->command
+                         : process->id      ? "process"
+                                            : "swapper";
     recording->time_step = all->time_step;
     return recording;
 }

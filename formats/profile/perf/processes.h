@@ -19,7 +19,7 @@ typedef struct {
     Mapping mapping;
     bool was_sought;
     const Image *image;
- uint64_t offset;
+    uint64_t offset;
 } PerfMapping;
 
 /* Fill in the first three; the rest starts zeroed. */
@@ -37,7 +37,7 @@ typedef struct {
     uint64_t first_time;
     uint32_t time_step;
     uint64_t unwound, partly_unwound; /* Samples. */
-    size_t work; /* Spent on moving mappings. */
+    size_t work;                      /* Spent on moving mappings. */
     Unwinder unwinder;
     AddressArray addresses;
 } PerfProcesses;

@@ -43,7 +43,8 @@ static bool take_mapping(PerfRecords *records, const PerfRecord *record, Error *
         mapping.path = PERF_KERNEL;
         mapping.placement = PLACED_BY_BASE;
         mapping.end = LARGER(mapping.end, 1);
-    } else if ((record->flags & PERF_MODE_MASK) == PERF_MODE_KERNEL || record->flags & FLAG_IS_DATA) {
+    } else if ((record->flags & PERF_MODE_MASK) == PERF_MODE_KERNEL ||
+               record->flags & FLAG_IS_DATA) {
         return true;
     }
     if (!mapping.build_id.size)
@@ -64,12 +65,15 @@ static bool take_name(PerfRecords *records, const PerfRecord *record, Error *err
 
 static void take_fork(PerfRecords *records, Cursor body)
 {
-    PerfTask processes = take_task(&body), threads = take_task(&body); /* The child's, then the parent's. */
+    PerfTask processes = take_task(&body),
+             threads = take_task(&body); /* The child's, then the parent's. */
     if (!body.failed)
-        perf_processes_fork(&records->processes, (PerfTask){processes.thread, threads.thread}, (PerfTask){processes.process, threads.process});
+        perf_processes_fork(&records->processes, (PerfTask){processes.thread, threads.thread},
+                            (PerfTask){processes.process, threads.process});
 }
 
-static void take_chain(PerfRecords *records, const PerfRecord *record, PerfSample *sample, PerfHit *hit)
+static void take_chain(PerfRecords *records, const PerfRecord *record, PerfSample *sample,
+                       PerfHit *hit)
 {
     bool is_in_user = (record->flags & PERF_MODE_MASK) == PERF_MODE_USER;
     bool began_in_user = is_in_user;
@@ -129,9 +133,12 @@ static bool take_sample(PerfRecords *records, const PerfRecord *record, Error *e
         return true;
     const PerfEvent *event = &header->events.list.items[sample.event];
     records->samples++;
-    UserState user = {header->target, event->user_registers, sample.user_registers, sample.user_stack};
+    UserState user = {header->target, event->user_registers, sample.user_registers,
+                      sample.user_stack};
     user.target.word_size = sample.user_word_size;
-    PerfHit hit = {.task = {sample.process_id, sample.thread_id}, .clock = sample.event + 1, .time = sample.time,
+    PerfHit hit = {.task = {sample.process_id, sample.thread_id},
+                   .clock = sample.event + 1,
+                   .time = sample.time,
                    .weight = perf_event_has_periods(event) ? sample.period : 1,
                    .user = sample.user_word_size && perf_event_copies_stacks(event) ? &user : NULL};
     take_chain(records, record, &sample, &hit);

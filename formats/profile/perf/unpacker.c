@@ -45,8 +45,8 @@ bool perf_unpack(PerfUnpacker *unpacker, const PerfRecord *compressed, TakePerfR
                  void *context, Error *error)
 {
     Cursor body = compressed->body;
-    Bytes packed = compressed->type == PERF_COMPRESSED2 ? cursor_bytes(&body, cursor_u64(&body))
-                                                        : body.bytes;
+    Bytes packed =
+        compressed->type == PERF_COMPRESSED2 ? cursor_bytes(&body, cursor_u64(&body)) : body.bytes;
     if (body.failed)
         return perf_record_fail(compressed, error);
     if (!unpacker->zstd) {
