@@ -50,6 +50,7 @@ typedef struct {
     uint32_t mapping;
     uint32_t caller;  /* The index of the next frame outwards, or NO_INDEX. */
     bool is_doubtful; /* It may be junk: it counts only if the code there calls the next frame. */
+    bool is_interrupted; /* The address is a byte into an instruction that entered the kernel. */
 } Frame;
 
 /* Ticks at one exact address, which is frames[leaf]. Its callers are return addresses, and other

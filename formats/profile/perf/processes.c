@@ -95,7 +95,7 @@ void perf_processes_name(PerfProcesses *all, PerfTask task, const char *name, bo
     *pair_map_slot(&all->thread_names, task.thread, 0) = string_set_add(&all->names, name);
     name = thread_name(all, task.thread);
     uint32_t thread = pair_map_get(&process->threads, task.thread, 0);
-    if (thread != NO_INDEX)
+    if (thread < process->recording.threads.count)
         process->recording.threads.items[thread].name = name;
     if (task.thread == task.process && (!process->command || !process->recording.traces.count))
         process->command = name;
@@ -183,10 +183,11 @@ static uint32_t add_frames(PerfProcesses *all, PerfProcess *process, size_t kern
     uint32_t caller = NO_INDEX;
     for (size_t i = all->addresses.count; i-- > 0;) {
         /* The kernel was entered at an instruction, where a caller's address is after one. */
-        uint64_t address = all->addresses.items[i] + (i && i == kernel_depth);
+        bool is_interrupted = i && i == kernel_depth;
+        uint64_t address = all->addresses.items[i] + is_interrupted;
         uint32_t known = mapping_at(all, process, address - (i > 0), i < kernel_depth);
-        if (known == NOWHERE && i &&
-            caller == NO_INDEX) /* A chain of frame pointers ends in junk. */
+        /* A chain of frame pointers ends in junk. */
+        if (known == NOWHERE && i && caller == NO_INDEX)
             continue;
         uint32_t *frame = pair_map_slot(&process->frames, known == NOWHERE ? 0 : address,
                                         (uint64_t)known << 32 | caller);
@@ -195,7 +196,8 @@ static uint32_t add_frames(PerfProcesses *all, PerfProcess *process, size_t kern
             if (!mapping)
                 return NO_INDEX;
             *frame = (uint32_t)recording->frames.count;
-            ARRAY_PUSH(&recording->frames, (Frame){address, mapping, caller, false});
+            ARRAY_PUSH(&recording->frames,
+                       (Frame){address, mapping, caller, false, is_interrupted});
         }
         caller = *frame;
     }

@@ -78,7 +78,7 @@ static void weigh_return_addresses(const Recording *recording, const Mapping *ma
             uint64_t address = link_address(image, frames[at].address, offset);
             uint64_t before = link_address(image, frames[inner].address, offset);
             uint32_t misplaced = evidence->misplaced;
-            weigh_frame(image, address, at != trace->leaf, evidence);
+            weigh_frame(image, address, at != trace->leaf && !frames[at].is_interrupted, evidence);
             evidence->unexplained +=
                 evidence->misplaced > misplaced &&
                 !may_be_signal_frame(image, address,
