@@ -120,6 +120,8 @@ static bool open_bracket(Scanner *scanner, char closer, uint32_t spacing)
         return false;
     uint32_t start = scanner->at, inside = start + spacing + 1;
     bool follows_name = start > scanner->levels[scanner->depth].last;
+    /* Go's "package.(*Type).Method" has a receiver there. */
+    follows_name = follows_name && !(closer == ')' && scanner->name[start - 1] == '.');
     if (closer == '>' && start >= 2 && text_starts_with(scanner->name + start - 2, "::"))
         start -= 2;
     scanner->levels[++scanner->depth] = (Level){
