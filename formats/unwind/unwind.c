@@ -104,7 +104,7 @@ static Step apply_rule(Walk *walk, const FrameRule *rule, const SavedRegister *s
 {
     const Architecture *architecture = walk->architecture;
     FrameState *state = &walk->state;
-    uint64_t frame = 0, values[FRAME_REGISTERS], restored = 0, counter = 0;
+    uint64_t frame = 0, values[FRAME_REGISTERS] = {0}, restored = 0, counter = 0;
     bool has_frame = rule->frame_expression.size
                          ? frame_evaluate(state, rule->frame_expression, 0, &frame)
                          : frame_register(state, rule->frame_register, &frame);
@@ -136,6 +136,12 @@ static Step guess(Walk *walk, const CodePlace *place)
     const Section *section =
         place->image ? image_code_section_at(place->image, place->link_address) : NULL;
     bool is_stub = walk->is_interrupted && section && text_starts_with(section->name, ".plt");
+    uint64_t frame = 0;
+    if (!is_stub && !frame_register(&walk->state, architecture->frame_pointer, &frame))
+        return STEP_FAILED;
+    /* A null frame pointer marks the outermost frame, such as the dynamic linker's entry. */
+    if (!is_stub && frame < walk->state.stack.origin)
+        return frame || walk->is_interrupted ? STEP_FAILED : STEP_OUTERMOST;
     const SavedRegister saved[] = {
         {.number = architecture->return_register, .saving = SAVED_AT_OFFSET, .offset = -word},
         {.number = architecture->frame_pointer, .saving = SAVED_AT_OFFSET, .offset = -2 * word},

@@ -116,7 +116,7 @@ static void read_build_id(PerfHeader *header, const PerfRecord *record)
     Bytes id = cursor_bytes(&body, ID_ROOM);
     const char *path = cursor_string(&body);
     unsigned mode = record->flags & PERF_MODE_MASK;
-    if (body.failed || mode >= PERF_MODE_OTHER)
+    if (body.failed || !id.data || mode >= PERF_MODE_OTHER)
         return;
     id.size = record->flags & GIVES_SIZE ? SMALLER(id.data[LONGEST_ID], LONGEST_ID) : LONGEST_ID;
     while (!(record->flags & GIVES_SIZE) && id.size && !memcmp(id.data + id.size - 4, "\0\0\0", 4))
