@@ -23,7 +23,7 @@ typedef struct {
     StringArray names;
 
     /* From the heading of the part in hand. */
-    const char *command, *event_title;
+    const char *command, *event_title, *unit;
     uint64_t process_id, thread_id;
     bool is_by_valgrind, is_ours, is_estimate, invents_counts, lacks_totals;
     ARRAY(Clock) events;
@@ -95,20 +95,16 @@ static uint32_t function_of(Callgrind *file, Code code, uint32_t line)
 /* Other writers of the format measure time, which has noise. */
 static Clock clock_of(const Callgrind *file, const char *name)
 {
+    const char *title = file->is_ours ? file->event_title : NULL;
     if (file->is_ours && text_equal(name, "Microseconds"))
-        return (Clock){file->event_title ? file->event_title : METRIC_CPU,
-                       UNIT_SECONDS,
-                       SAMPLED_SOMEHOW,
-                       1e6,
-                       1,
-                       0,
-                       0};
-    name = file->is_ours && file->event_title ? file->event_title : name;
-    bool is_exact = text_equal(name, "Ir") ||
-                    (file->events.count && file->events.items->sampling == COUNTED_EXACTLY &&
-                     !strstr(name, "Time"));
-    return event_clock(profile_text(file->profile, name),
-                       is_exact || file->is_by_valgrind ? COUNTED_EXACTLY : SAMPLED_SOMEHOW);
+        return (Clock){title ? title : METRIC_CPU, UNIT_SECONDS, SAMPLED_SOMEHOW, 1e6, 1, 0, 0};
+    name = title ? title : profile_text(file->profile, name);
+    bool is_by_simulator = file->is_by_valgrind || text_equal(name, "Ir") ||
+                           (file->events.count && file->events.items->sampling == COUNTED_EXACTLY);
+    bool is_exact = is_by_simulator && !strstr(name, "Time");
+    Clock clock = event_clock(name, is_exact ? COUNTED_EXACTLY : SAMPLED_SOMEHOW);
+    clock.unit = file->unit ? file->unit : name;
+    return clock;
 }
 
 static bool take_events(Callgrind *file, char *text)
@@ -117,7 +113,6 @@ static bool take_events(Callgrind *file, char *text)
     for (char *state, *name = strtok_r(text, " \t", &state); name;
          name = strtok_r(NULL, " \t", &state)) {
         Clock clock = clock_of(file, name);
-        clock.sampling = strstr(name, "Time") ? SAMPLED_SOMEHOW : clock.sampling;
         ARRAY_PUSH(&file->events, clock);
     }
     file->track = NO_INDEX;
@@ -141,6 +136,8 @@ static void take_description(Callgrind *file, const char *text)
     file->invents_counts |= text_starts_with(text, "Calls: those that were seen");
     file->lacks_totals |=
         text_starts_with(text, "I1 cache") && !file->is_by_valgrind; /* Cachegrind. */
+    if (file->is_ours && text_starts_with(text, "Unit: "))
+        file->unit = profile_text(file->profile, text + strlen("Unit: "));
     notice_mismatch_mark(file->reading, text);
 }
 

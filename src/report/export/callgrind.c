@@ -210,6 +210,8 @@ static void put_header(const Writer *writer)
     }
     FOR_EACH (diagnostic, report->diagnostics)
         put_format(out, "desc: %s: %s\n", severity_name(diagnostic->severity), diagnostic->message);
+    if (!counts_seconds(profile) && !counts_events(profile))
+        put_format(out, "desc: Unit: %s\n", profile->metric.unit);
     put_text(out, "positions: line\n");
     if (counts_seconds(profile))
         put_format(out, "event: Microseconds : %s\nevents: Microseconds\n",

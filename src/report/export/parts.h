@@ -26,3 +26,9 @@ static inline bool counts_seconds(const Profile *profile)
 
 /* The frames that have self time, grouped by function. */
 IndexArray frames_with_self_time(const Flame *flame);
+
+/* Whether the metric is its own unit, as cycles are, unlike a heap's size in bytes. */
+static inline bool counts_events(const Profile *profile)
+{
+    return text_equal(profile->metric.unit, profile->metric.name);
+}

@@ -103,7 +103,8 @@ void pprof_start(PprofEncoder *encoder, const Report *report)
     string_set_add(&encoder->strings, "");
     choose_names(encoder);
     bool is_time = counts_seconds(profile);
-    PprofLabel type = {profile->metric.name, is_time ? "nanoseconds" : "count"};
+    const char *unit = counts_events(profile) ? "count" : profile->metric.unit;
+    PprofLabel type = {profile->metric.name, is_time ? "nanoseconds" : unit};
     put_pair(encoder, &encoder->message, PROFILE_SAMPLE_TYPE, type);
     put_pair(encoder, &encoder->message, PROFILE_PERIOD_TYPE, type);
     put_number(&encoder->message, PROFILE_PERIOD,
