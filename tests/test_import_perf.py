@@ -1,0 +1,235 @@
+"""Real runs under perf record, judged by perf script and perf report."""
+
+import gzip
+import os
+import re
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from support.command import FIXTURES, anyprof, build, built_with, codes, error, run, snapshot, tool
+
+SOURCES = FIXTURES / "imports"
+PERIOD = 250_000
+CLOCK = f"cpu-clock/period={PERIOD}/u"
+FRAME_POINTERS, DWARF = ["-g"], ["--call-graph=dwarf,4096"]
+FIELDS = "comm,pid,tid,time,period,event,ip,sym,dso"
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("programs")
+    probe = run(tool("perf"), "record", "-NBe", CLOCK, "-o", folder / "probe", "true", status=None)
+    if probe.returncode:
+        pytest.skip("perf events are not available")
+    flags = "-O1", "-g", "-pthread"
+    build(SOURCES / "work.c", *flags, "-fno-omit-frame-pointer", output=folder / "work")
+    build(SOURCES / "work.c", *flags, "-fomit-frame-pointer", output=folder / "bare")
+    build(SOURCES / "sorting.cc", "-O2", "-g", compiler="g++", output=folder / "sorting")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def empty_build_id_cache(monkeypatch):
+    monkeypatch.setenv("HOME", os.getcwd())
+    monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
+
+
+def record(options, *command, event=CLOCK, output="perf.data"):
+    """The buffer holds a whole run, so that a busy machine loses no samples."""
+    words = "-q", "--no-bpf-event", "-m", "8M" if os.geteuid() == 0 else "512K", "-e", event
+    result = run("perf", "record", *words, *options, "-o", output, *command, text=False)
+    if output == "-":
+        Path("perf.data").write_bytes(result.stdout)
+    return "perf.data"
+
+
+@pytest.fixture(scope="module")
+def threads_run(programs):
+    path = programs / "threads.data"
+    record(["-Ng"], programs / "work", "threads", output=path)
+    return path
+
+
+def script(path, *options):
+    return run("perf", "script", "--no-inline", "-i", path, *options).stdout
+
+
+def frame_name(module, symbol, program):
+    """A library's functions have aliases, and stubs are named in several ways."""
+    is_own = Path(module).name == program and not re.search(r"@plt|^[<\[]|^_init$", symbol)
+    return symbol if is_own else Path(module).name
+
+
+def judged_stacks(path, program):
+    """{(thread, frames from the leaf on): samples}, less the junk that ends a chain."""
+    stacks = Counter()
+    for sample in script(path, "--no-demangle", "-F", "tid,ip,sym,dso").strip().split("\n\n"):
+        frames = re.findall(r"^\s+[0-9a-f]+ (.*) \((.*)\)$", sample, re.M)
+        names = [frame_name(module, symbol, program) for symbol, module in frames]
+        while len(names) > 1 and names[-1] in ("[unknown]", "[heap]", "[stack]"):
+            names.pop()
+        stacks[int(sample.split()[0]), tuple(names)] += 1
+    return stacks
+
+
+def our_stacks(document, program):
+    def name_at(location):
+        function = document["functions"][document["locations"][location]["function"]]
+        module = document["modules"][function["module"]]["path"]
+        return frame_name(module, function["symbol"], program)
+
+    def callers(stack):
+        while stack is not None:
+            yield name_at(document["stacks"][stack]["location"])
+            stack = document["stacks"][stack]["caller"]
+
+    stacks = Counter()
+    for series in document["series"]:
+        thread = document["tracks"][series["track"]]["id"]
+        for leaf, stack, count in zip(series["locations"], series["stacks"], series["counts"]):
+            stacks[thread, (name_at(leaf), *callers(stack))] += count
+    return stacks
+
+
+def under_work(stacks):
+    """Start-up code keeps no frame pointers, and no two unwinders give up at the same place."""
+    return {key: count for key, count in stacks.items() if {"main", "work"} & set(key[1][1:])}
+
+
+def by_thread(stacks):
+    return Counter(thread for thread, _ in stacks.elements())
+
+
+def check_against_script(document, path, program):
+    ours, judged = our_stacks(document, program), judged_stacks(path, program)
+    assert by_thread(ours) == by_thread(judged)
+    assert Counter(under_work(judged)) - ours == Counter()
+    assert sum(under_work(judged).values()) > judged.total() / 2
+    assert document["samples"] == judged.total()
+    assert document["total"] == approx(judged.total() * PERIOD / 1e9)
+
+
+@pytest.mark.parametrize("mode", ["alone", "threads", "fork"])
+@pytest.mark.parametrize("program, options", [("work", FRAME_POINTERS), ("bare", DWARF)])
+def test_each_stack_is_that_of_perf_script(programs, program, options, mode):
+    path = record(["-N", *options], programs / program, mode)
+    document = snapshot(path)
+    check_against_script(document, path, program)
+    assert codes(document, "warning") <= {"lost-samples"}
+
+
+def test_unwinding_through_templates_and_the_c_library(programs):
+    path = record(["-N", *DWARF], programs / "sorting")
+    check_against_script(snapshot(path), path, "sorting")
+
+
+def test_unwinding_ends_at_the_dynamic_linkers_entry(programs):
+    path = record(["-N", "--call-graph=dwarf,16384"], "true", event="page-faults/period=1/u")
+    document = snapshot(path)
+    assert len(document["stacks"]) > 10
+    assert "partial-stacks" not in codes(document)
+    stacks = document["stacks"]
+    calls = [(s["location"], stacks[s["caller"]]) for s in stacks if s["caller"] is not None]
+    assert not [at for at, outer in calls if outer == {"location": at, "caller": None}]
+
+
+@pytest.mark.parametrize("program, options", [("work", FRAME_POINTERS), ("bare", DWARF)])
+@pytest.mark.parametrize("form", ["pipe", "zstd"])
+def test_other_forms(programs, program, options, form):
+    if form == "zstd" and not built_with("ZSTD"):
+        pytest.skip("built without zstd")
+    options, output = (options, "-") if form == "pipe" else (["-z", *options], "perf.data")
+    path = record(["-N", *options], programs / program, "threads", output=output)
+    check_against_script(snapshot(path), path, program)
+
+
+def test_standard_input_and_gzip(threads_run):
+    Path("packed").write_bytes(gzip.compress(threads_run.read_bytes()))
+    check_against_script(snapshot("packed"), threads_run, "work")
+    for path in threads_run, "packed":
+        document = snapshot("-", input=Path(path).read_bytes(), text=False)
+        check_against_script(document, threads_run, "work")
+
+
+def test_self_and_total_are_those_of_perf_report(threads_run):
+    options = "--stdio", "--children", "-g", "none", "-n", "-s", "sym", "--no-inline"
+    text = run("perf", "report", "-i", threads_run, *options).stdout
+    rows = {row[2]: row for row in re.findall(r"([\d.]+)% +[\d.]+% +(\d+) +\[\.\] (\w+)", text)}
+    document = snapshot(threads_run)
+    ours = {function["name"]: function for function in document["functions"]}
+    for name in "leaf", "seldom", "descend", "work":
+        assert ours[name]["self"] == approx(int(rows[name][1]) * PERIOD / 1e9)
+        share = 100 * (ours[name]["self"] + ours[name]["children"]) / document["total"]
+        assert share == approx(float(rows[name][0]), abs=0.006)
+
+
+def test_threads_have_their_names_and_can_be_selected(threads_run):
+    document = snapshot(threads_run)
+    ids = {thread["name"]: thread["id"] for thread in document["threads"]}
+    assert set(ids) == {"work", "first", "second worker"}
+    judged = by_thread(judged_stacks(threads_run, "work"))
+    assert snapshot("--thread=second", threads_run)["samples"] == judged[ids["second worker"]]
+
+
+def test_each_event_is_a_metric(programs):
+    path = record(["-N", "-e", "page-faults/period=1/u"], programs / "work")
+    events = Counter(re.findall(r"cpu-clock|page-faults", script(path, "-F", "event")))
+    assert snapshot(path)["samples"] == events["cpu-clock"]
+    faults = snapshot("--metric=page-faults", path)
+    assert (faults["unit"], faults["total"]) == ("page-faults", events["page-faults"])
+
+
+def test_a_library_that_enters_the_kernel_is_not_taken_for_another_build(programs):
+    path = record(["-NBg"], programs / "work", "system", event=CLOCK.removesuffix("u"))
+    document = snapshot(path)
+    assert "libc" not in str(document["diagnostics"])
+    assert document["samples"] == len(script(path, "-F", "tid").split())
+
+
+def test_a_rebuilt_program_comes_from_the_build_id_cache(programs):
+    shutil.copy(programs / "work", "work")
+    path = record(["-g"], "./work")
+    os.unlink("work")
+    shutil.copy(programs / "bare", "work")
+    check_against_script(snapshot(path), path, "work")
+    shutil.rmtree(".debug")
+    result = anyprof("--format=top", path, status=None)
+    assert "build ids differ" in result.stderr and "seldom" not in result.stdout
+
+
+@pytest.mark.parametrize("options", [["-F", FIELDS], [], ["--header", "-F", "+pid,+srcline"]])
+def test_the_text_of_perf_script(threads_run, options):
+    check_against_script(snapshot("-", input=script(threads_run, *options)), threads_run, "work")
+
+
+def test_the_text_of_perf_script_without_stacks(programs):
+    path = record(["-N"], programs / "work")
+    leaves = Counter(script(path, "-F", "ip,sym").split())
+    document = snapshot("-", input=script(path))
+    ours = {function["name"]: function["self"] for function in document["functions"]}
+    for name in "leaf", "seldom":
+        assert ours[name] == approx(leaves[name] * PERIOD / 1e9)
+
+
+def test_a_cut_file_gives_its_whole_samples_and_fails_the_gate(threads_run):
+    """perf's dump of the whole file says where each record lies."""
+    dump = run("perf", "report", "-D", "-i", threads_run).stdout
+    starts = sorted(
+        int(at, 16) for at in re.findall(r"(0x\w+) \[0x\w+\]: PERF_RECORD_SAMPLE", dump)
+    )
+    whole = len(starts) // 2
+    Path("cut").write_bytes(threads_run.read_bytes()[: starts[whole] + 20])
+    document = snapshot("cut")
+    assert document["samples"] == whole
+    assert "truncated" in codes(document, "warning")
+    result = anyprof("diff", "--fail-over=1", threads_run, "cut", status=1)
+    assert "cut short" in result.stderr
+
+
+def test_a_file_cut_before_any_sample_is_an_error(threads_run):
+    Path("cut").write_bytes(threads_run.read_bytes()[:400])
+    assert "cut short" in error("cut")

@@ -1,0 +1,148 @@
+"""Go's own profiles, judged by go tool pprof; folded stacks; and our exports, read back."""
+
+import gzip
+import re
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from support.command import FIXTURES, anyprof, arcs, codes, error, run, self_times, snapshot, tool
+from support.consumers import export
+from support.scenario import CALLS, SECONDS, STACKS, TICKS, Scenario
+
+CPU, HEAP = (FIXTURES / "imports" / f"{name}.pprof" for name in ("cpu", "heap"))
+FOLDED = "main;solve(int, char) 7\nmain;solve(int, char);step 2 30\nmain 3\n"
+FOLDED_SELF = {"solve(int, char)": 7, "step 2": 30, "main": 3}
+CALLGRIND = "events: Ir\nfn=main\n1 500\ntotals: 500\n"
+
+
+def save(name, text):
+    Path(name).write_text(text)
+    return name
+
+
+def judged(path, *options, scale=1):
+    """{function: flat} and {function: cumulative}, where they are not 0."""
+    text = run(tool("go"), "tool", "pprof", "-top", "-nodefraction=0", *options, path).stdout
+    rows = re.findall(r"^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +(\S+)", text, re.M)
+    assert rows
+    flat = {name: int(own) / scale for own, _, name in rows if int(own)}
+    return approx(flat), approx({name: int(whole) / scale for _, whole, name in rows})
+
+
+def figures(document):
+    """pprof has no row for samples without a stack."""
+    named = [f for f in document["functions"] if f["symbol"] != "<unknown>"]
+    totals = {f["symbol"]: f["self"] + f["children"] for f in named}
+    flat = {f["symbol"]: f["self"] for f in named if f["self"]}
+    return flat, {name: total for name, total in totals.items() if total}
+
+
+def test_cpu_profile_with_inlined_frames():
+    document = snapshot(CPU)
+    assert figures(document) == judged(CPU, "-unit=ns", scale=1e9)
+    assert "main.mix" in figures(document)[0]
+    assert (document["unit"], document["samples"]) == ("seconds", round(document["total"] * 100))
+
+
+def test_a_label_selects_a_thread():
+    expected = judged(CPU, "-unit=ns", "-tagfocus=thread=second", scale=1e9)
+    assert figures(snapshot("--thread=second", CPU)) == expected
+
+
+@pytest.mark.parametrize("metric", ["inuse_space", "alloc_space", "inuse_objects", "alloc_objects"])
+def test_each_type_of_a_heap_profile_is_a_metric(metric):
+    is_size = metric.endswith("space")
+    document = snapshot(f"--metric={metric}", HEAP)
+    assert figures(document) == judged(HEAP, f"-sample_index={metric}", *["-unit=B"] * is_size)
+    assert document["unit"] == ("bytes" if is_size else metric)
+
+
+def test_a_heap_profile_shows_the_bytes_in_use():
+    assert self_times(snapshot(HEAP))["main.hoard"] == 64 * 65536
+
+
+def test_a_go_method_keeps_its_receiver():
+    path = save("folded", "main.main;main.(*Tree).Walk 5\n")
+    assert "main.(*Tree).Walk" in anyprof("--format=top", path).stdout
+
+
+def test_pprof_unpacked_and_from_standard_input():
+    expected = judged(CPU, "-unit=ns", scale=1e9)
+    for data in CPU.read_bytes(), gzip.decompress(CPU.read_bytes()):
+        assert figures(snapshot("-", input=data, text=False)) == expected
+
+
+@pytest.mark.parametrize("unpack", [bytes, gzip.decompress])
+def test_a_cut_pprof_file_is_an_error_since_its_names_come_last(unpack):
+    data = unpack(HEAP.read_bytes())
+    Path("cut").write_bytes(data[: len(data) * 3 // 4])
+    assert "cut short" in error("cut")
+
+
+def test_folded_stacks_from_a_file_standard_input_and_gzip():
+    packed = gzip.compress(FOLDED.encode())
+    for document in snapshot(save("folded", FOLDED)), snapshot("-", input=packed, text=False):
+        assert self_times(document) == FOLDED_SELF
+        assert figures(document)[1] == {"main": 40, "solve(int, char)": 37, "step 2": 30}
+
+
+@pytest.mark.parametrize("tail", ["main;sol", "main;solve(int, char) "])
+def test_cut_folded_stacks_give_the_whole_lines_and_fail_the_gate(tail):
+    document = snapshot(save("cut", FOLDED + tail))
+    assert self_times(document) == FOLDED_SELF
+    assert "truncated" in codes(document, "warning")
+    result = anyprof("diff", "--fail-over=1", save("whole", FOLDED), "cut", status=1)
+    assert "cut short" in result.stderr
+
+
+def test_cut_text_of_perf_script_gives_the_whole_samples():
+    sample = "work 7 1.5: 1000000 cpu-clock:\n\t11d1 leaf+0x8 (/work)\n\t1203 main+0x9 (/work)\n\n"
+    document = snapshot(save("cut", sample * 3 + sample[:-12]))
+    assert figures(document) == (approx({"leaf": 0.003}), approx({"leaf": 0.003, "main": 0.003}))
+    assert "truncated" in codes(document, "warning")
+
+
+@pytest.mark.parametrize("format, scale", [("folded", 100), ("pprof", 1), ("callgrind", 1)])
+def test_an_export_of_stacks_reads_back(format, scale):
+    """Folded stacks hold samples, and no unit."""
+    document = snapshot(export(format, "program", Scenario(CALLS).stacks(STACKS)))
+    inclusive = {"main": 2, "often": 0.26, "seldom": 1.7, "work": 1, "helper": 0.8}
+    for ours, expected in zip(figures(document), (SECONDS, inclusive)):
+        assert ours == approx({name: value * scale for name, value in expected.items()})
+    assert document["inclusive"] == "measured"
+    assert {function["calls"] for function in document["functions"]} == {None}
+
+
+@pytest.mark.parametrize("format, scale", [("folded", 100), ("pprof", 1), ("callgrind", 1)])
+def test_an_export_of_estimates_does_not_come_back_as_measured(format, scale):
+    document = snapshot(export(format, "program", Scenario(CALLS).gmon(TICKS)))
+    assert self_times(document) == approx({name: own * scale for name, own in SECONDS.items()})
+    assert document["inclusive"] != "measured"
+    assert arcs(document) == (CALLS if format == "callgrind" else {})
+
+
+@pytest.mark.parametrize("format", ["pprof", "callgrind"])
+@pytest.mark.parametrize("path, unit, scale", [(CPU, "ns", 1e9), (HEAP, "B", 1)])
+def test_an_export_of_an_import_reads_back(format, path, unit, scale):
+    document = snapshot(export(format, path))
+    assert figures(document) == judged(path, f"-unit={unit}", scale=scale)
+    assert document["unit"] == {"ns": "seconds", "B": "bytes"}[unit]
+
+
+@pytest.mark.parametrize("command", ["sum", "diff"])
+@pytest.mark.parametrize("pair", ["time heap", "time Ir", "samples Ir", "time samples"])
+def test_different_units_neither_add_nor_compare(command, pair):
+    """A sum's error names the metrics, and a comparison's the units."""
+    inputs = {
+        "time": (CPU, {"sum": "cpu", "diff": "seconds"}),
+        "heap": (HEAP, {"sum": "alloc_objects", "diff": "bytes"}),
+        "Ir": (save("a", CALLGRIND), {"sum": "Ir", "diff": "Ir"}),
+        "samples": (save("b", FOLDED), {"sum": "samples", "diff": "samples"}),
+    }
+    paths, names = zip(*map(inputs.get, pair.split()))
+    result = anyprof(*["diff"] * (command == "diff"), *paths, status=1)
+    message = re.sub(r"/\S+", "", result.stderr.split("error: ")[1])
+    assert [name[command] in message for name in names] == [True, True]
+    assert not result.stdout
