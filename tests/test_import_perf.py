@@ -127,6 +127,13 @@ def test_unwinding_through_templates_and_the_c_library(programs):
     check_against_script(snapshot(path), path, "sorting")
 
 
+def test_unwinding_through_a_signal_handler(programs):
+    path = record(["-N", "--call-graph=dwarf,16384"], programs / "bare", "signal")
+    stacks = our_stacks(snapshot(path), "bare")
+    handled = {frames for _, frames in stacks if frames[:2] == ("leaf", "handle")}
+    assert handled and all("main" in frames for frames in handled)
+
+
 def test_unwinding_ends_at_the_dynamic_linkers_entry(programs):
     path = record(["-N", "--call-graph=dwarf,16384"], "true", event="page-faults/period=1/u")
     document = snapshot(path)

@@ -14,6 +14,7 @@ from support.scenario import CALLS, SECONDS, STACKS, TICKS, Scenario
 CPU, HEAP = (FIXTURES / "imports" / f"{name}.pprof" for name in ("cpu", "heap"))
 FOLDED = "main;solve(int, char) 7\nmain;solve(int, char);step 2 30\nmain 3\n"
 FOLDED_SELF = {"solve(int, char)": 7, "step 2": 30, "main": 3}
+INCLUSIVE = {"main": 2, "often": 0.26, "seldom": 1.7, "work": 1, "helper": 0.8}
 CALLGRIND = "events: Ir\nfn=main\n1 500\ntotals: 500\n"
 
 
@@ -68,6 +69,22 @@ def test_a_go_method_keeps_its_receiver():
     assert "main.(*Tree).Walk" in anyprof("--format=top", path).stdout
 
 
+def test_unnamed_locations_are_named_from_the_program():
+    scenario = Scenario(CALLS)
+    options = "-proto", "-symbolize=none", "-output=bare"
+    run(tool("go"), "tool", "pprof", *options, scenario.stacks(STACKS))
+    assert b"helper" not in gzip.decompress(Path("bare").read_bytes())
+    document = snapshot("program", "bare")
+    assert figures(document) == (approx(SECONDS), approx(INCLUSIVE))
+    assert codes(document, "warning") == set()
+    alone = snapshot("bare")  # With no build id, the file at that path could be any build.
+    assert (self_times(alone), codes(alone, "warning")) == ({"<program>": 2}, {"missing-module"})
+
+
+def test_a_stack_past_the_limit_is_refused():
+    assert "limit" in error(save("deep", FOLDED + "f;" * 200_000 + "g 1\n"))
+
+
 def test_pprof_unpacked_and_from_standard_input():
     expected = judged(CPU, "-unit=ns", scale=1e9)
     for data in CPU.read_bytes(), gzip.decompress(CPU.read_bytes()):
@@ -108,8 +125,7 @@ def test_cut_text_of_perf_script_gives_the_whole_samples():
 def test_an_export_of_stacks_reads_back(format, scale):
     """Folded stacks hold samples, and no unit."""
     document = snapshot(export(format, "program", Scenario(CALLS).stacks(STACKS)))
-    inclusive = {"main": 2, "often": 0.26, "seldom": 1.7, "work": 1, "helper": 0.8}
-    for ours, expected in zip(figures(document), (SECONDS, inclusive)):
+    for ours, expected in zip(figures(document), (SECONDS, INCLUSIVE)):
         assert ours == approx({name: value * scale for name, value in expected.items()})
     assert document["inclusive"] == "measured"
     assert {function["calls"] for function in document["functions"]} == {None}

@@ -106,6 +106,8 @@ def test_cachegrind(program):
     document = snapshot(path)
     assert figures(document) == judged(text)
     assert codes(document, "warning") == set()
+    path.write_text(path.read_text().split("summary:")[0])
+    assert "truncated" in codes(snapshot(path), "warning")
 
 
 def test_a_file_for_each_thread(program):

@@ -17,6 +17,21 @@ enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_FIELDS };
 enum { FUNCTION_NAME = 2, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_LINE, FUNCTION_FIELDS };
 
+/* In `by_id`, beside the numbers of fields: the mappings that have a location without a name. */
+enum { LACKS_NAMES = 0 };
+
+static void note_lack_of_name(PprofTables *tables, Bytes location)
+{
+    Cursor cursor = open_message(location);
+    uint64_t mapping = 0;
+    for (Field field; next_field(&cursor, &field);) {
+        if (field.number == LOCATION_LINE)
+            return;
+        mapping = field.number == LOCATION_MAPPING ? field.value : mapping;
+    }
+    *pair_map_slot(&tables->by_id, LACKS_NAMES, mapping) = 0;
+}
+
 void pprof_tables_add(PprofTables *tables, Field field)
 {
     uint64_t values[ID + 1];
@@ -31,6 +46,8 @@ void pprof_tables_add(PprofTables *tables, Field field)
         ARRAY_PUSH(&tables->rows, (PprofRow){.message = field.bytes});
         if (field.number == PPROF_MAPPING && !tables->first_mapping)
             tables->first_mapping = values[ID];
+        if (field.number == PPROF_LOCATION)
+            note_lack_of_name(tables, field.bytes);
     }
 }
 
@@ -68,7 +85,8 @@ static uint32_t module_of(PprofTables *tables, uint64_t id, uint32_t *opened)
     if (row)
         take_scalars(row->message, values, MAPPING_FIELDS);
     const char *path = string_or_null(tables, values[MAPPING_FILE]);
-    if (opened && path && !row->is_resolved) {
+    bool lacks_names = path && pair_map_get(&tables->by_id, LACKS_NAMES, id) != NO_INDEX;
+    if (lacks_names && !row->is_resolved) {
         Mapping mapping = {.path = path,
                            .build_id = bytes_of_hex(&tables->arena,
                                                     pprof_string(tables, values[MAPPING_BUILD_ID])),
@@ -85,8 +103,9 @@ static uint32_t module_of(PprofTables *tables, uint64_t id, uint32_t *opened)
                      "program that ran, or give it with --library",
                      path);
     }
-    if (opened)
-        *opened = path ? row->count : NO_INDEX;
+    *opened = lacks_names ? row->count : NO_INDEX;
+    if (*opened != NO_INDEX)
+        return row->first;
     return profile_module(profile, (Module){.path = path ? path : UNKNOWN_PROGRAM,
                                             .is_program = !path || id == tables->first_mapping});
 }
@@ -136,8 +155,7 @@ static void resolve(PprofTables *tables, Bytes message, bool is_caller)
     for (Field field; lines.count < DEEPEST_INLINING && next_field(&cursor, &field);)
         if (field.number == LOCATION_LINE)
             ARRAY_PUSH(&lines, read_line(tables, field.bytes));
-    uint32_t opened = NO_INDEX,
-             module = module_of(tables, values[LOCATION_MAPPING], lines.count ? NULL : &opened);
+    uint32_t opened, module = module_of(tables, values[LOCATION_MAPPING], &opened);
     if (!lines.count) {
         uint32_t location = code_locate(&tables->reading->code, opened,
                                         values[LOCATION_ADDRESS] - is_caller, false);
