@@ -15,8 +15,8 @@ fuzz: fuzzer
 		$(PYTHON) -m fuzz build/fuzz/fuzzer $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 fuzzer:
-	$(MAKE) -f mk/build.mk BUILD=build/fuzz CC=$(FUZZ_CC) build/fuzz/anyprof build/fuzz/fuzzer \
-		EXTRA_FLAGS="-O1 $(SANITIZE) -fsanitize=fuzzer-no-link"
+	$(MAKE) -f mk/build.mk BUILD=build/fuzz CC=$(FUZZ_CC) program build/fuzz/fuzzer \
+		build/fuzz/fuzzer-own-elf EXTRA_FLAGS="-O1 $(SANITIZE) -fsanitize=fuzzer-no-link"
 
 # What the harness itself does is no news to the fuzzer.
 $(FUZZ_OBJECTS): COMPILE += -fno-sanitize=fuzzer-no-link
@@ -24,4 +24,20 @@ $(FUZZ_OBJECTS): COMPILE += -fno-sanitize=fuzzer-no-link
 $(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(ARCHIVE)
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
--include $(FUZZ_OBJECTS:.o=.d)
+# A second fuzzer has the ELF reader that hosts without libelf use. Its objects take the place of
+# those in the archive.
+OWN_ELF := $(BUILD)/own-elf
+OWN_ELF_OBJECTS := $(patsubst %.c,$(OWN_ELF)/%.o,$(wildcard formats/object/elf*.c))
+
+$(OWN_ELF)/config.h: $(CONFIG)/config.h
+	@mkdir -p $(@D)
+	grep -v HAVE_LIBELF $< >$@
+
+$(OWN_ELF_OBJECTS): $(OWN_ELF)/%.o: %.c $(OWN_ELF)/config.h
+	@mkdir -p $(@D)
+	$(CC) -iquote $(OWN_ELF) -std=c11 $(PROJECT_CPPFLAGS) $(CFLAGS) $(EXTRA_FLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/fuzzer-own-elf: $(FUZZ_OBJECTS) $(OWN_ELF_OBJECTS) $(ARCHIVE)
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+-include $(FUZZ_OBJECTS:.o=.d) $(OWN_ELF_OBJECTS:.o=.d)

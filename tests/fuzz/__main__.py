@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from fuzz.cases import SANITIZER_OPTIONS
-from fuzz.seeds import TARGETS
+from fuzz.seeds import OWN_ELF, TARGETS
 
 LIMITS = "-timeout=5", "-malloc_limit_mb=512", "-rss_limit_mb=2048"
 SETTINGS = "-close_fd_mask=3", "-print_final_stats=1", "-reload=0"
@@ -29,10 +29,11 @@ def prepare(target, folder):
 def fuzz(fuzzer, target, folder, seconds):
     """Returns whether nothing was found."""
     room = prepare(target, folder) + 4096
+    program = f"{fuzzer}-own-elf" if target == OWN_ELF else fuzzer
     places = f"-artifact_prefix={folder}/", folder / "corpus"
     with open("log", "w") as log:
         process = subprocess.Popen(
-            [fuzzer, *LIMITS, *SETTINGS, f"-max_len={room}", *places],
+            [program, *LIMITS, *SETTINGS, f"-max_len={room}", *places],
             env={**os.environ, **SANITIZER_OPTIONS, "FUZZ_TARGET": target},
             stdin=subprocess.DEVNULL,
             stderr=log,

@@ -6,9 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from fuzz.cases import ELF, KINDS, MACHO
+from fuzz.imports import IMPORTS
 from support.command import FIXTURES, ROOT, build, run, tool
 
 SOURCES = FIXTURES / "src"
+OWN_ELF = "own_elf"  # The one target that runs in the fuzzer without libelf.
 
 
 def command_seeds(kind):
@@ -73,5 +75,6 @@ def response_file():
     yield b"-p @more"
 
 
-TARGETS = {name: partial(command_seeds, kind) for name, kind in KINDS.items()}
+TARGETS = {name: partial(command_seeds, kind) for name, kind in {**KINDS, **IMPORTS}.items()}
+TARGETS[OWN_ELF] = TARGETS["elf"]
 TARGETS.update({seeds.__name__: seeds for seeds in (dwarf, stabs, names, response_file)})
