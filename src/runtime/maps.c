@@ -1,7 +1,7 @@
 #include "runtime/maps.h"
 
 #include <fcntl.h>
-#include <limits.h>
+#include <linux/limits.h>
 #include <string.h>
 
 #include "runtime/text.h"

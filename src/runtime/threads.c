@@ -10,6 +10,11 @@
 #include "runtime/signals.h"
 #include "runtime/store.h"
 
+/* Clang's freestanding <limits.h> lacks it. This is POSIX's least, and glibc's and musl's value. */
+#ifndef PTHREAD_DESTRUCTOR_ITERATIONS
+#define PTHREAD_DESTRUCTOR_ITERATIONS 4
+#endif
+
 static Thread *all, *idle;
 static pthread_key_t exit_key;
 static THREAD_LOCAL Thread *current;
