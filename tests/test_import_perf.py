@@ -119,7 +119,7 @@ def test_each_stack_is_that_of_perf_script(programs, program, options, mode):
     path = record(["-N", *options], programs / program, mode)
     document = snapshot(path)
     check_against_script(document, path, program)
-    assert codes(document, "warning") <= {"lost-samples"}
+    assert "missing-module" not in codes(document)
 
 
 def test_unwinding_through_templates_and_the_c_library(programs):

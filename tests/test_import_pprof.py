@@ -121,6 +121,11 @@ def test_cut_text_of_perf_script_gives_the_whole_samples():
     assert "truncated" in codes(document, "warning")
 
 
+def test_a_snapshot_of_a_process_that_perf_could_not_tell_reads_back():
+    text = ":-1 -1/-1 1.5: 1000000 cpu-clock:\n\t11d1 leaf+0x8 (/work)\n\n"
+    assert self_times(snapshot(export("json", save("script", text)))) == {"leaf": 0.001}
+
+
 @pytest.mark.parametrize("format, scale", [("folded", 100), ("pprof", 1), ("callgrind", 1)])
 def test_an_export_of_stacks_reads_back(format, scale):
     """Folded stacks hold samples, and no unit."""

@@ -23,7 +23,9 @@ enum { LONGEST_COLUMN = 4096 };
 
 static const Sample *any_sample(const Profile *profile, size_t index)
 {
-    return index < profile->samples.count ? &profile->samples.items[index] : &profile->other_samples.items[index - profile->samples.count];
+    return index < profile->samples.count
+               ? &profile->samples.items[index]
+               : &profile->other_samples.items[index - profile->samples.count];
 }
 
 static void write_clocks(Json *json, const Profile *profile)
@@ -54,7 +56,9 @@ void write_metrics(const Writer *writer)
     open_section(json, "metrics", '[');
     for (size_t first = 0, end = 0; first < profile->clocks.count; first = end) {
         double total = 0;
-        for (; end < profile->clocks.count && clocks[end].metric == clocks[first].metric && clocks[end].unit == clocks[first].unit; end++)
+        for (; end < profile->clocks.count && clocks[end].metric == clocks[first].metric &&
+               clocks[end].unit == clocks[first].unit;
+             end++)
             total += clock_amount(&clocks[end], weights[end]);
         open_row(json);
         json_text(json, "name", clocks[first].metric);
@@ -76,10 +80,15 @@ static void write_figures(const Writer *writer, const Process *process, const Pa
     uint64_t weight = 0;
     FOR_EACH (figure, &process->figures)
         weight += figure->weight;
-    json_number(json, "rate", !process->clocks.count ? 0 : has_own_clock ? profile->clocks.items[process->clocks.items[0]].rate : profile->metric.clock.rate);
+    json_number(json, "rate",
+                !process->clocks.count ? 0
+                : has_own_clock        ? profile->clocks.items[process->clocks.items[0]].rate
+                                       : profile->metric.clock.rate);
     json_count(json, "weight", process->is_pooled ? weight : part->weight);
-    COLUMN(json, "functions", json_index, 0, part->figures.count, writer->position[figures[i].function]);
-    COLUMN(json, "weights", json_count, 0, part->figures.count, process->is_pooled ? process->figures.items[i].weight : figures[i].weight);
+    COLUMN(json, "functions", json_index, 0, part->figures.count,
+           writer->position[figures[i].function]);
+    COLUMN(json, "weights", json_count, 0, part->figures.count,
+           process->is_pooled ? process->figures.items[i].weight : figures[i].weight);
     COLUMN(json, "calls", json_count, 0, part->figures.count, figures[i].calls);
 }
 
@@ -91,12 +100,13 @@ static void write_process(const Writer *writer, const Part *part)
     snprintf(identity, sizeof identity, "0x%016" PRIx64, process->identity);
     open_row(json);
     json_text(json, "name", process->name);
-    json_number(json, "total", process->lacks_figures ? NAN : profile_amount(writer->profile, part->weight));
+    json_number(json, "total",
+                process->lacks_figures ? NAN : profile_amount(writer->profile, part->weight));
     json_number(json, "elapsed", process->elapsed ? (double)process->elapsed / 1e9 : NAN);
     json_text(json, "host", process->host);
     json_known(json, "rank", process->rank, process->has_rank);
     json_known(json, "rank_count", process->rank_count, process->rank_count);
-    json_known(json, "pid", process->id, process->id);
+    json_known(json, "pid", process->id, process->id && process->id != NO_INDEX);
     json_text(json, "command", process->command);
     json_text(json, "file", process->file);
     json_text(json, "identity", process->identity ? identity : NULL);
@@ -138,7 +148,8 @@ static void write_threads(Json *json, const Profile *profile)
 void write_tracks(const Writer *writer)
 {
     Json *json = writer->json;
-    CLEANUP(split_free) Split split = split_make(writer->profile, (SplitOptions){.has_calls = true});
+    CLEANUP(split_free)
+    Split split = split_make(writer->profile, (SplitOptions){.has_calls = true});
     open_section(json, "processes", '[');
     FOR_EACH (part, &split.parts)
         write_process(writer, part);
@@ -154,7 +165,8 @@ void write_tracks(const Writer *writer)
     json_close(json, ']');
 }
 
-static void write_samples_of_track(Json *json, const Profile *profile, const uint32_t *order, size_t count)
+static void write_samples_of_track(Json *json, const Profile *profile, const uint32_t *order,
+                                   size_t count)
 {
     const Sample *first = any_sample(profile, order[0]);
     open_row(json);
@@ -181,7 +193,8 @@ static void write_samples(Json *json, const Profile *profile)
     sort_by_keys(order, count, keys);
     open_section(json, "series", '[');
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && end - first < LONGEST_COLUMN && keys[order[end]] == keys[order[first]])
+        while (end < count && end - first < LONGEST_COLUMN &&
+               keys[order[end]] == keys[order[first]])
             end++;
         write_samples_of_track(json, profile, order + first, end - first);
     }
@@ -194,7 +207,8 @@ static void write_track_calls(Json *json, const Profile *profile)
     size_t count = profile->track_calls.count;
     open_section(json, "track_calls", '[');
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && end - first < LONGEST_COLUMN && items[end].track == items[first].track)
+        while (end < count && end - first < LONGEST_COLUMN &&
+               items[end].track == items[first].track)
             end++;
         open_row(json);
         json_index(json, "track", items[first].track);
@@ -211,7 +225,8 @@ static void write_call_costs(Json *json, const Profile *profile)
     size_t count = profile->call_costs.count;
     open_section(json, "call_costs", '[');
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && end - first < LONGEST_COLUMN && items[end].track == items[first].track && items[end].clock == items[first].clock)
+        while (end < count && end - first < LONGEST_COLUMN &&
+               items[end].track == items[first].track && items[end].clock == items[first].clock)
             end++;
         open_row(json);
         json_index(json, "track", items[first].track);
