@@ -80,6 +80,7 @@ static void ask_for_details(MainOptions *options)
     binding->lines = options->format->lines_needed(&options->report);
     options->input.needs_tracks = rows_are_parts(options->report.rows);
     options->input.needs_all = options->format->keeps_all;
+    options->input.needs_times = options->format->keeps_times;
     binding->describes_unused =
         lists_unused(&options->report) || options->report.parts & PART_FILE_ORDER;
     if (symspecs_are_given(&options->report.symspecs)) {

@@ -36,7 +36,7 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
     const SampleSelection *selection = &options->selection;
     Diagnostics *diagnostics = &inputs->console->diagnostics;
     Pooling shown = {.tracks = !options->needs_tracks && !options->needs_all,
-                     .times = !options->needs_all};
+                     .times = !options->needs_times};
     bool needs_times = selection->window.text || selection->focus.count;
     profile->pools =
         (Pooling){.tracks = shown.tracks && !selection_has_tracks(selection) && !needs_times,

@@ -62,6 +62,7 @@ static const ReportFormat formats[] = {
     {.name = "json",
      .summary = "a snapshot, for scripts and as input to later reports",
      .keeps_all = true,
+     .keeps_times = true,
      .lines_needed = json_lines,
      .write = json_write},
     {.name = "callgrind",

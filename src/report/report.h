@@ -79,7 +79,8 @@ typedef struct {
     const char *name, *summary;
     bool is_binary;           /* Never written to a terminal. */
     bool has_rows, has_limit; /* It obeys --by and --sort, and --limit. */
-    bool keeps_all;           /* It has every metric, track and time. */
+    bool keeps_all;           /* It has every metric and track. */
+    bool keeps_times;
     LineDetail (*lines_needed)(const ReportOptions *options);
     bool (*write)(const Report *report, Output *out, Error *error);
 } ReportFormat;
