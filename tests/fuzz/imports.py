@@ -100,13 +100,17 @@ def xctrace():
 
 
 def kept_names():
-    """The program is not among the files, so its names come from the folder."""
+    """The program is not among the files, so its names come from the folder. They are unpacked,
+    or a checksum would stop each mutation, and the libraries are renamed, as they load slowly."""
     shutil.rmtree("run", ignore_errors=True)
     program = work(5000000)
     anyprof("record", "-o", "run", program)
     program.unlink()
-    files = {str(path): path.read_bytes() for path in Path("run").rglob("*") if path.is_file()}
+    files = {
+        str(p): p.read_bytes().replace(b".so.", b".no.") for p in Path("run").glob("*.anyprof")
+    }
     (names,) = Path("run").glob("anyprof-names/work*")
+    files[str(names)] = gzip.decompress(names.read_bytes())
     return [among(files, str(names), "run", reports=REPORTS)]
 
 
