@@ -96,8 +96,13 @@ def our_stacks(document, program):
 
 
 def under_work(stacks):
-    """Start-up code keeps no frame pointers, and no two unwinders give up at the same place."""
-    return {key: count for key, count in stacks.items() if {"main", "work"} & set(key[1][1:])}
+    """Up to `work` or `main`. Beyond, perf's unwinder may give up, as it does after an exec."""
+    inner = Counter()
+    for (thread, frames), count in stacks.items():
+        ends = [depth for depth, name in enumerate(frames) if name in ("work", "main")]
+        if ends:
+            inner[thread, frames[: ends[0] + 1]] += count
+    return inner
 
 
 def by_thread(stacks):
@@ -107,8 +112,8 @@ def by_thread(stacks):
 def check_against_script(document, path, program):
     ours, judged = our_stacks(document, program), judged_stacks(path, program)
     assert by_thread(ours) == by_thread(judged)
-    assert Counter(under_work(judged)) - ours == Counter()
-    assert sum(under_work(judged).values()) > judged.total() / 2
+    assert under_work(judged) - under_work(ours) == Counter()
+    assert under_work(judged).total() > judged.total() / 2
     assert document["samples"] == judged.total()
     assert document["total"] == approx(judged.total() * PERIOD / 1e9)
 
@@ -124,7 +129,12 @@ def test_each_stack_is_that_of_perf_script(programs, program, options, mode):
 
 def test_unwinding_through_templates_and_the_c_library(programs):
     path = record(["-N", *DWARF], programs / "sorting")
-    check_against_script(snapshot(path), path, "sorting")
+    document = snapshot(path)
+    check_against_script(document, path, "sorting")
+    from_library = (
+        frames for _, frames in our_stacks(document, "sorting") if "compare" in frames[0]
+    )
+    assert {frames[-1] for frames in from_library} == {"_start"}
 
 
 def test_unwinding_through_a_signal_handler(programs):
