@@ -113,7 +113,6 @@ test-deps)
     apt_install $APT_BUILD $APT_TEST
     conda_install "$TOOLS" $CONDA_TEST
     [ "$(uname -m)" != x86_64 ] || conda_install "$TOOLS-glibc" sysroot_linux-64=2.17
-    unpack_foreign arm64 "$TOOLS-aarch64" libunwind8 libunwind-dev liblzma5
     ;;
 lint-deps)
     apt_install $APT_BUILD $APT_TEST $APT_LINT

@@ -32,7 +32,7 @@ def test_the_recipe_finds_the_overloaded_rank():
     )
 
     if built_with("RECORDER"):
-        assert "4 processes" in recorded and re.search(r"x +rank 2 \S+ +relax", recorded)
+        assert "4 processes" in recorded and re.search(r"x +solver \(rank 2\) +relax", recorded)
     assert "4 processes" in direct
     assert re.search(r"x +gmon\.out\.rank2\.\d+ +relax", direct)
     assert from_snapshot.startswith(direct)

@@ -1,10 +1,6 @@
-"""The AArch64 recorder, cross-compiled and run under qemu-user.
-
-scripts/install-packages.sh unpacks the libunwind that it needs.
-"""
+"""The AArch64 recorder, cross-compiled and run under qemu-user."""
 
 import os
-from pathlib import Path
 
 import pytest
 
@@ -14,23 +10,25 @@ from support.recorder import environment, inclusive, library, needs_recorder, pr
 pytestmark = needs_recorder
 
 COMPILER = "aarch64-linux-gnu-gcc"
-TOOLS = os.environ.get("TOOLS", Path.home() / ".cache/anyprof/tools")
-LIBUNWIND = Path(f"{TOOLS}-aarch64")
 
 
 @pytest.fixture(scope="module")
 def emulate(tmp_path_factory):
-    if not (LIBUNWIND / "usr").exists():
-        pytest.skip("libunwind for AArch64 is not installed")
-    recorder = tmp_path_factory.mktemp("aarch64") / "libanyprof-record.so"
-    runtime = ROOT / "src" / "runtime"
-    flags = "-std=c11 -D_GNU_SOURCE -O2 -Wall -Wextra -Werror -fPIC -shared -fvisibility=hidden"
+    folder = tmp_path_factory.mktemp("aarch64")
+    (folder / "config.mk").write_text("RECORDER = yes\n")
+    settings = [f"CC={tool(COMPILER)}", "CFLAGS=-Werror", f"BUILD={folder}", f"CONFIG={folder}"]
+    # An outer make would pass on its own settings.
     run(
-        *[tool(COMPILER), *flags.split(), "-Wl,-z,now,-z,defs", "-o", recorder],
-        *["-iquote", ROOT / "src", "-isystem", LIBUNWIND / "usr/include/aarch64-linux-gnu"],
-        *[*runtime.glob("*.c"), runtime / "machine_aarch64.S"],
+        "make",
+        "-C",
+        ROOT,
+        "-f",
+        "mk/build.mk",
+        *settings,
+        "recorder",
+        env={"PATH": os.environ["PATH"]},
     )
-    folders = ":".join(f"{LIBUNWIND}/{lib}/aarch64-linux-gnu" for lib in ("lib", "usr/lib"))
+    recorder = folder / "libanyprof-record.so"
 
     def start(*command, status=0):
         os.mkdir("prof")
@@ -40,7 +38,7 @@ def emulate(tmp_path_factory):
             ANYPROF_RECORD_FREQUENCY="1000",
         )
         emulator = [tool("qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu"]
-        preload = ["-E", f"LD_LIBRARY_PATH={folders}", "-E", f"LD_PRELOAD={recorder}"]
+        preload = ["-E", f"LD_PRELOAD={recorder}"]
         assert not run(*emulator, *preload, *command, env=settings, status=status).stderr
         return snapshot("prof")
 

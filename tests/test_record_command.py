@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, anyprof, codes, error, functions, report, run, snapshot
+from support.command import ANYPROF, anyprof, build, codes, error, functions, report, run, snapshot
 from support.recorder import (
     LIBRARY,
+    SOURCES,
     environment,
     inclusive,
     near,
@@ -65,8 +66,9 @@ def test_a_program_built_with_address_sanitizer():
     assert leaf_calls() == 2000
 
 
-def test_a_static_program_runs_with_a_warning():
-    result = anyprof("record", program("lives.c", "-static"), "many-sites")
+def test_a_static_program_runs_with_a_warning_where_perf_events_are_forbidden():
+    forbid = build(SOURCES / "no_perf.c", output="no_perf")
+    result = run(forbid, ANYPROF, "record", program("lives.c", "-static"), "many-sites")
     assert result.stdout == "done\n"
     assert "not recorded" in result.stderr and "statically" in result.stderr
 

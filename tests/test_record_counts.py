@@ -2,6 +2,7 @@
 
 import json
 import platform
+import shutil
 import signal
 from pathlib import Path
 
@@ -142,10 +143,22 @@ def test_diff_does_not_take_uncounted_calls_for_none():
     assert (entry["base"]["calls"], entry["new"]["calls"]) == (None, 1)
 
 
-def test_a_rebuilt_library_is_detected():
+def test_a_rebuilt_library_keeps_its_old_names():
     record(plugin_host(), 1, 1, 0.002)
     library("plugin.c", "plugins/libomega.so", "-DNAME=impostor")
     document = snapshot("prof")
+    assert not codes(document, "warning")
+    assert "impostor" not in functions(document)
+    assert arcs(document)["run", "omega"] == 30
+
+
+def test_a_rebuilt_library_is_detected_without_the_kept_names():
+    record(plugin_host(), 1, 1, 0.002)
+    library("plugin.c", "plugins/libomega.so", "-DNAME=impostor")
+    Path("bare").mkdir()
+    for path in recordings():
+        shutil.copy(path, "bare")
+    document = snapshot("bare")
     warnings = [d["message"] for d in document["diagnostics"] if d["severity"] == "warning"]
     assert len(warnings) == 1 and "libomega.so" in warnings[0]
     assert "impostor" not in functions(document)

@@ -73,7 +73,7 @@ def test_fractions_of_a_sample_add_up():
 def test_time_that_brief_processes_lose_is_added_up(sampled, warnings):
     Path("prof").mkdir()
     for i in range(50):
-        data = recording(MODULE, sample(1, address("work"), sampled), last_clock=10**7)
+        data = recording(MODULE, sample(1, address("work"), sampled), last_clock=10**7, pid=i + 1)
         Path(f"prof/{i}.anyprof").write_bytes(data)
     assert re.findall(r"\S+ of the run's \S+", anyprof("prof").stderr) == warnings
 
@@ -88,8 +88,9 @@ def test_fractions_of_a_sample_add_up_over_processes(nanoseconds):
 
 
 def test_a_refused_rate_is_noted_once_for_all_processes():
-    for name in "abc":
-        Path(name).write_bytes(recording(MODULE, sample(1, address("work"), 10**9), flags=7))
+    for pid, name in enumerate("abc", 1):
+        data = recording(MODULE, sample(1, address("work"), 10**9), flags=7, pid=pid)
+        Path(name).write_bytes(data)
     [note] = snapshot(*"abc")["diagnostics"]
     assert note["code"] == "sampling-rate" and "250 Hz and not at 1000 Hz" in note["message"]
 
@@ -119,13 +120,14 @@ def test_a_file_that_is_cut_short():
 @pytest.mark.parametrize(
     "data, words",
     [
-        (recording(version=2), "version 2"),
+        (recording(version=3), "version 3"),
+        (recording(version=2), "sizes are impossible"),
         (recording(frequency=0), "rate"),
         (recording(b"\x09" + bytes(7)), "no known kind"),
         (recording(MODULE, frame(1, 8, caller=1)), "not there"),
         (recording(MODULE, frame(2, 8)), "not there"),
         (recording(MODULE, arc(9, 8, 1, 8, 1)), "not there"),
-        (recording(MODULE, *[frame(1, 8, caller=n) for n in range(513)]), "more frames"),
+        (recording(MODULE, *[frame(1, 8, caller=n) for n in range(514)]), "more frames"),
         (recording(MODULE, *[sample(1, 8, 2**63)] * 2), "centuries"),
         (recording(MODULE[:-8]), "past the end"),
         (recording(MODULE[:32] + b"\xff" * 8 + MODULE[40:]), "malformed"),
@@ -145,12 +147,12 @@ def test_random_damage_never_crashes():
         assert anyprof("-b", PROGRAM, saved(data), status=None).returncode in (0, 1)
 
 
-def test_a_process_is_labelled_with_its_host_once():
-    names = ["node7-1-0.anyprof", "node77-2-0.anyprof"]
-    for name in names:
-        Path(name).write_bytes(recording(MODULE, sample(1, address("work"), 10**9)))
-    words = report("--by=process", *names).split()
-    assert {word for word in words if "node7" in word} == {names[0], f"node7:{names[1]}"}
+def test_a_process_is_named_by_its_program_and_rank():
+    for rank, name in enumerate("ab"):
+        data = recording(MODULE, sample(1, address("work"), 10**9), pid=rank + 1, rank=rank)
+        Path(name).write_bytes(data)
+    names = [process["name"] for process in snapshot("a", "b")["processes"]]
+    assert names == ["lives (rank 0)", "lives (rank 1)"]
 
 
 def test_the_title_is_the_program_even_if_it_has_no_samples():

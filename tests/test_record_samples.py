@@ -18,6 +18,7 @@ from support.recorder import (
     program,
     record,
     recordings,
+    time_of_anyprof,
 )
 
 pytestmark = needs_recorder
@@ -135,6 +136,7 @@ def test_gtk_is_accounted_for():
     command = [tool("xvfb-run"), "-a", ANYPROF, "record", "-o", "prof", window, 20]
     used = float(run(*command, env=environment(NO_AT_BRIDGE="1")).stdout)
     document = snapshot("prof")
+    used -= time_of_anyprof()
     assert document["total"] > 0.95 * used
     assert inclusive(functions(document)["main"]) > 0.6 * used
     assert any("libgtk-3" in module["path"] for module in document["modules"])
@@ -147,7 +149,7 @@ def test_four_mpi_ranks_are_accounted_for():
     launch = [tool("mpirun"), "--oversubscribe", "--mca", "btl", "self,vader", "-np", 4]
     result = run(*launch, ANYPROF, "record", "-o", "prof", "--", solver, 50, env=settings)
     document = snapshot("prof")
-    assert document["total"] > 0.95 * sum(map(float, result.stdout.split()))
+    assert document["total"] > 0.95 * (sum(map(float, result.stdout.split())) - time_of_anyprof())
     assert {process["rank"] for process in document["processes"]} == {0, 1, 2, 3}
     assert {process["host"] for process in document["processes"]} == {platform.node()}
     assert functions(document)["relax"]["calls"] == 200

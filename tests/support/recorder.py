@@ -34,6 +34,16 @@ def recordings(folder="prof"):
     return sorted(Path(folder).glob("*.anyprof"))
 
 
+def time_of_anyprof():
+    """What the processes' CPU clocks show of "anyprof record" before exec, and of the watcher."""
+    first_clock, watcher_time = 48, 192
+    return sum(
+        struct.unpack_from("<Q", path.read_bytes(), offset)[0] / 1e9
+        for path in recordings()
+        for offset in (first_clock, watcher_time)
+    )
+
+
 def environment(**variables):
     return {**os.environ, **variables}
 
