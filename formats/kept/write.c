@@ -101,16 +101,16 @@ static void write_layout(Writer *writer)
     Table table = {0};
     FOR_EACH (section, &writer->module->sections)
         if (section->is_code)
-            add_row(&table,
-                    (uint64_t[]){string_number(writer, section->name), section->address,
-                                 section->size},
-                    3);
+            add_row(
+                &table,
+                (uint64_t[]){string_number(writer, section->name), section->address, section->size},
+                3);
     put_table(&writer->body, &table);
     FOR_EACH (segment, &writer->module->segments)
-        add_row(&table,
-                (uint64_t[]){segment->address, segment->size, segment->file_offset,
-                             segment->file_size},
-                4);
+        add_row(
+            &table,
+            (uint64_t[]){segment->address, segment->size, segment->file_offset, segment->file_size},
+            4);
     put_table(&writer->body, &table);
     uint64_t end = 0;
     FOR_EACH (range, &writer->facts->ranges) {

@@ -10,7 +10,7 @@ enum { ELF_X86_64 = 62, ELF_AARCH64 = 183, MICROSECONDS = 1000000, NANOSECONDS =
 enum { SLICE_MILLISECONDS = RECORDER_SLICE_UNIT / 1000000, LONGEST_SLICE = 1 << 24 };
 
 typedef struct {
- uint64_t time, ticks;
+    uint64_t time, ticks;
 } RunningTotal;
 
 typedef struct {
@@ -22,10 +22,10 @@ typedef struct {
     Recording *recording;
     RecorderHeader header;
     ARRAY(TreeFrame) tree;
-    uint64_t time; /* The CPU time of the samples so far. */
- ARRAY(RunningTotal) totals; /* By thread. */
- uint32_t clocks[SPENT_KINDS]; /* As in Trace. */
- ARRAY(uint8_t) marks; /* The flags of each of the recording's frames. */
+    uint64_t time;                /* The CPU time of the samples so far. */
+    ARRAY(RunningTotal) totals;   /* By thread. */
+    uint32_t clocks[SPENT_KINDS]; /* As in Trace. */
+    ARRAY(uint8_t) marks;         /* The flags of each of the recording's frames. */
 } Reader;
 
 /* With no bounds at all, its addresses would be looked up among the other modules. */
@@ -34,8 +34,8 @@ static const Mapping unknown_module = {.path = "[unknown]", .end = 1, .has_no_fi
 static void reader_free(Reader *reader)
 {
     ARRAY_FREE(&reader->tree);
- ARRAY_FREE(&reader->totals);
- ARRAY_FREE(&reader->marks);
+    ARRAY_FREE(&reader->totals);
+    ARRAY_FREE(&reader->marks);
 }
 
 static bool read_later_header(Cursor *cursor, RecorderHeader *header, Error *error)
@@ -101,9 +101,11 @@ static void add_clocks(Reader *reader)
     static const char *const metrics[] = {METRIC_CPU, METRIC_WAIT, METRIC_RUNNABLE};
     Recording *recording = reader->recording;
     for (Spent spent = 0; spent < SPENT_KINDS; spent++) {
-        if (spent == SPENT_ON_CPU ? !reader->header.thinning : !(reader->header.flags & RECORDER_WATCHED))
+        if (spent == SPENT_ON_CPU ? !reader->header.thinning
+                                  : !(reader->header.flags & RECORDER_WATCHED))
             continue;
-        ARRAY_PUSH(&recording->other_clocks, (Clock){metrics[spent], UNIT_SECONDS, SAMPLED_UNEVENLY, MICROSECONDS, 1, 0, 0});
+        ARRAY_PUSH(&recording->other_clocks,
+                   (Clock){metrics[spent], UNIT_SECONDS, SAMPLED_UNEVENLY, MICROSECONDS, 1, 0, 0});
         reader->clocks[spent] = (uint32_t)recording->other_clocks.count;
     }
 }
@@ -134,7 +136,8 @@ static void describe_process(Reader *reader)
     recording->elapsed = header->elapsed;
     recording->rank_count = header->rank_count;
     recording->command = *header->command ? arena_string(&recording->arena, header->command) : NULL;
-    recording->time_step = header->version > 1 ? LARGER(header->longest_slice, 1) * SLICE_MILLISECONDS : 0;
+    recording->time_step =
+        header->version > 1 ? LARGER(header->longest_slice, 1) * SLICE_MILLISECONDS : 0;
     add_clocks(reader);
 }
 
@@ -175,9 +178,11 @@ static uint64_t ticks_for(Reader *reader, uint32_t thread, uint64_t time)
     while (reader->totals.count <= thread)
         ARRAY_PUSH(&reader->totals, (RunningTotal){0});
     RunningTotal *total = &reader->totals.items[thread];
-    uint64_t before = total->ticks, phase = (reader->header.process_id + thread) * GOLDEN_STEP % STEPS;
+    uint64_t before = total->ticks,
+             phase = (reader->header.process_id + thread) * GOLDEN_STEP % STEPS;
     total->time = saturating_add(total->time, time);
-    uint64_t steps = multiply_divide(total->time, STEPS * (uint64_t)reader->recording->rate, NANOSECONDS);
+    uint64_t steps =
+        multiply_divide(total->time, STEPS * (uint64_t)reader->recording->rate, NANOSECONDS);
     total->ticks = (steps + phase) / STEPS;
     return total->ticks - before;
 }
@@ -203,7 +208,7 @@ static bool read_frame(Reader *reader, Cursor *cursor, RecordHead head, Error *e
         return true;
     }
     uint64_t ticks = reader->clocks[SPENT_ON_CPU] ? 0 : ticks_for(reader, 0, time);
- reader->time = saturating_add(reader->time, time);
+    reader->time = saturating_add(reader->time, time);
     if (reader->time == UINT64_MAX)
         return FAIL_DAMAGED(error, start, "its samples add up to centuries");
     if (ticks)
@@ -218,8 +223,11 @@ static bool read_thread(Reader *reader, Cursor *cursor, RecordHead head, Error *
     Bytes name = cursor_bytes(cursor, sizeof((ThreadRecord *)NULL)->name);
     if (recording->threads.count == RECORDER_MAX_THREADS)
         return FAIL_DAMAGED(error, cursor->offset, "it has more threads than a recording can");
-    const char *text = name.size ? arena_copy(&recording->arena, (const char *)name.data, name.size) : "";
-    ARRAY_PUSH(&recording->threads, (RecordedThread){head.link, !head.link ? "further threads" : *text ? text : NULL});
+    const char *text =
+        name.size ? arena_copy(&recording->arena, (const char *)name.data, name.size) : "";
+    ARRAY_PUSH(&recording->threads, (RecordedThread){head.link, !head.link ? "further threads"
+                                                                : *text    ? text
+                                                                           : NULL});
     return true;
 }
 
@@ -233,13 +241,17 @@ static bool read_sample(Reader *reader, Cursor *cursor, RecordHead head, Error *
     unsigned spent = head.flags & ~SAMPLE_IS_SPAN;
     if (cursor->failed)
         return true;
-    if (!head.link || head.link > reader->tree.count || !head.module || head.module > recording->threads.count || spent >= SPENT_KINDS || !recording->time_step)
+    if (!head.link || head.link > reader->tree.count || !head.module ||
+        head.module > recording->threads.count || spent >= SPENT_KINDS || !recording->time_step)
         return FAIL_DAMAGED(error, start, "a sample refers to a record that is not there");
     reader->time = saturating_add(reader->time, spent == SPENT_ON_CPU ? time : 0);
     if (reader->time == UINT64_MAX)
         return FAIL_DAMAGED(error, start, "its samples add up to centuries");
-    Trace trace = {.leaf = reader->tree.items[head.link - 1].index, .thread = head.module, .clock = reader->clocks[spent],
-                   .time = (uint32_t)SMALLER(when, UINT32_MAX / 2), .is_span = head.flags & SAMPLE_IS_SPAN && spent != SPENT_ON_CPU};
+    Trace trace = {.leaf = reader->tree.items[head.link - 1].index,
+                   .thread = head.module,
+                   .clock = reader->clocks[spent],
+                   .time = (uint32_t)SMALLER(when, UINT32_MAX / 2),
+                   .is_span = head.flags & SAMPLE_IS_SPAN && spent != SPENT_ON_CPU};
     if (trace.clock)
         trace.ticks = time / 1000 + (time % 1000 >= 500), trace.count = count;
     else if (spent == SPENT_ON_CPU)
@@ -353,7 +365,12 @@ static CpuTime cpu_time_of(const Reader *reader)
     /* The clock is read only now and then, so that of a killed process is behind. */
     double used = LARGER(clock / NANOSECONDS - paused, sampled);
     double children = (double)header->children_time / NANOSECONDS;
-    return (CpuTime){used, sampled, children > 0 ? used + paused + children : 0, paused, header->flags & RECORDER_LOST_CHILD, header->flags & RECORDER_KNOWS_CHILDREN};
+    return (CpuTime){used,
+                     sampled,
+                     children > 0 ? used + paused + children : 0,
+                     paused,
+                     header->flags & RECORDER_LOST_CHILD,
+                     header->flags & RECORDER_KNOWS_CHILDREN};
 }
 
 static void explain_limits(const Reader *reader)
@@ -407,8 +424,10 @@ static bool recorder_read(Bytes bytes, const Target *hint, Recording *recording,
     if (cursor.failed && !is_cut_short)
         return FAIL_DAMAGED(error, start, "a record runs past the end");
     recording->counts_calls = recording->arcs.count || reader.header.flags & RECORDER_INSTRUMENTED;
-    if (!settle_arcs(recording, is_cut_short, error) || !settle_marks(&reader, FRAME_IS_START_UP, "[exec and dynamic linking]", error) ||
-        !settle_marks(&reader, FRAME_IS_UNSAMPLED, "[not sampled]", error) || !settle_modules(recording, error))
+    if (!settle_arcs(recording, is_cut_short, error) ||
+        !settle_marks(&reader, FRAME_IS_START_UP, "[exec and dynamic linking]", error) ||
+        !settle_marks(&reader, FRAME_IS_UNSAMPLED, "[not sampled]", error) ||
+        !settle_modules(recording, error))
         return false;
     name_by_program(recording);
     recording->cpu = cpu_time_of(&reader);
@@ -416,7 +435,8 @@ static bool recorder_read(Bytes bytes, const Target *hint, Recording *recording,
         explain_limits(&reader);
     if (reader.clocks[SPENT_ON_CPU])
         recording->rate = recording->requested_rate = 0;
-    return !is_cut_short || accept_truncation(recording, cursor.failed ? start : cursor.offset, "a record", error);
+    return !is_cut_short ||
+           accept_truncation(recording, cursor.failed ? start : cursor.offset, "a record", error);
 }
 
 static bool recorder_recognise(Bytes bytes)

@@ -9,9 +9,14 @@ enum { ELF_X86_64 = 62, ELF_AARCH64 = 183, SLICE_MILLISECONDS = RECORDER_SLICE_U
 
 static void put_module(const Mapping *mapping, Output *out)
 {
-    size_t path_size = strlen(mapping->path) + 1, size = sizeof(ModuleRecord) + mapping->build_id.size + path_size;
-    ModuleRecord record = {{RECORD_MODULE, mapping->is_program ? MODULE_IS_PROGRAM : 0, 0, (uint32_t)round_up(size, RECORDER_ALIGNMENT)},
-                           mapping->start, mapping->end, mapping->anchor, mapping->build_id.size};
+    size_t path_size = strlen(mapping->path) + 1,
+           size = sizeof(ModuleRecord) + mapping->build_id.size + path_size;
+    ModuleRecord record = {{RECORD_MODULE, mapping->is_program ? MODULE_IS_PROGRAM : 0, 0,
+                            (uint32_t)round_up(size, RECORDER_ALIGNMENT)},
+                           mapping->start,
+                           mapping->end,
+                           mapping->anchor,
+                           mapping->build_id.size};
     put_bytes(out, &record, sizeof record);
     put_bytes(out, mapping->build_id.data, mapping->build_id.size);
     put_bytes(out, mapping->path, path_size);
@@ -25,10 +30,14 @@ static void put_frames(const Recording *recording, Output *out)
     AUTO_FREE uint32_t *links = allocate(recording->frames.count, sizeof *links);
     for (size_t i = 0; i < recording->frames.count; i++) {
         const Frame *frame = &recording->frames.items[i];
-        bool has_caller = frame->caller != NO_INDEX, is_too_deep = has_caller && depths[frame->caller] == RECORDER_MAX_DEPTH;
+        bool has_caller = frame->caller != NO_INDEX,
+             is_too_deep = has_caller && depths[frame->caller] == RECORDER_MAX_DEPTH;
         links[i] = is_too_deep ? links[frame->caller] : frame->caller + 1;
         depths[i] = has_caller ? depths[frame->caller] + !is_too_deep : 1;
-        put_bytes(out, &(FrameRecord){{RECORD_FRAME, 0, (uint16_t)frame->mapping, links[i]}, frame->address}, sizeof(FrameRecord));
+        put_bytes(
+            out,
+            &(FrameRecord){{RECORD_FRAME, 0, (uint16_t)frame->mapping, links[i]}, frame->address},
+            sizeof(FrameRecord));
     }
 }
 
@@ -39,12 +48,18 @@ static void put_records(const Recording *recording, RecorderHeader *header, Outp
     put_frames(recording, out);
     for (size_t i = 0; i < SMALLER(recording->threads.count, (size_t)RECORDER_MAX_THREADS); i++) {
         const RecordedThread *thread = &recording->threads.items[i];
-        ThreadRecord record = {{RECORD_THREAD, 0, 0, i + 1 < RECORDER_MAX_THREADS ? (uint32_t)thread->id : 0}, ""};
+        ThreadRecord record = {
+            {RECORD_THREAD, 0, 0, i + 1 < RECORDER_MAX_THREADS ? (uint32_t)thread->id : 0}, ""};
         snprintf(record.name, sizeof record.name, "%s", thread->name ? thread->name : "");
         put_bytes(out, &record, sizeof record);
     }
     FOR_EACH (trace, &recording->traces) {
-        SampleRecord record = {{RECORD_SAMPLE, SPENT_ON_CPU, (uint16_t)SMALLER(trace->thread, RECORDER_MAX_THREADS), trace->leaf + 1}, trace->ticks, trace->count, trace->time / SLICE_MILLISECONDS};
+        SampleRecord record = {{RECORD_SAMPLE, SPENT_ON_CPU,
+                                (uint16_t)SMALLER(trace->thread, RECORDER_MAX_THREADS),
+                                trace->leaf + 1},
+                               trace->ticks,
+                               trace->count,
+                               trace->time / SLICE_MILLISECONDS};
         put_bytes(out, &record, sizeof record);
         header->sampled_time += trace->ticks;
     }
@@ -52,10 +67,18 @@ static void put_records(const Recording *recording, RecorderHeader *header, Outp
 
 void recorder_write(const Recording *recording, Output *out)
 {
-    RecorderHeader header = {.version = RECORDER_VERSION, .header_size = sizeof header,
-        .machine = recording->target.machine == MACHINE_X86 ? ELF_X86_64 : ELF_AARCH64, .process_id = recording->process_id,
-        .rank = recording->has_rank ? recording->rank : RECORDER_NO_RANK, .frequency = (uint32_t)recording->rate, .tick_frequency = (uint32_t)recording->rate,
-        .last_clock = (uint64_t)(recording->cpu.used * 1e9), .identity = recording->identity, .start_date = recording->start_date, .elapsed = recording->elapsed,
+    RecorderHeader header = {
+        .version = RECORDER_VERSION,
+        .header_size = sizeof header,
+        .machine = recording->target.machine == MACHINE_X86 ? ELF_X86_64 : ELF_AARCH64,
+        .process_id = recording->process_id,
+        .rank = recording->has_rank ? recording->rank : RECORDER_NO_RANK,
+        .frequency = (uint32_t)recording->rate,
+        .tick_frequency = (uint32_t)recording->rate,
+        .last_clock = (uint64_t)(recording->cpu.used * 1e9),
+        .identity = recording->identity,
+        .start_date = recording->start_date,
+        .elapsed = recording->elapsed,
         .longest_slice = (recording->time_step + SLICE_MILLISECONDS - 1) / SLICE_MILLISECONDS};
     memcpy(header.magic, RECORDER_MAGIC, sizeof header.magic);
     snprintf(header.host, sizeof header.host, "%s", recording->host);
