@@ -53,6 +53,21 @@ ThreadState thread_state(uint32_t thread, uintptr_t *stack_pointer, uintptr_t *a
     return *address ? THREAD_BLOCKED : THREAD_UNKNOWN;
 }
 
+/* The first thread stays listed, as a zombie, until all have ended. */
+bool is_last_thread(int *status)
+{
+    enum { STATE = 3, THREAD_COUNT = 20, EXIT_CODE = 52 };
+    char line[1200];
+    size_t name_end = read_thread_file((uint32_t)SYSTEM_CALL(getpid), "stat", line, sizeof line);
+    while (name_end && line[name_end] != ')')
+        name_end--;
+    const char *state = text_skip_words(line + name_end, 1);
+    const char *count = text_skip_words(state, THREAD_COUNT - STATE);
+    const char *code = text_skip_words(state, EXIT_CODE - STATE);
+    *status = (int)text_take_number(&code, 10);
+    return *state == 'Z' && text_take_number(&count, 10) == 2;
+}
+
 static bool close_listed(void)
 {
     enum { NAME_OFFSET = 19, SIZE_OFFSET = 16 };

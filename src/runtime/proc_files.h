@@ -15,5 +15,8 @@ typedef enum { THREAD_UNKNOWN, THREAD_RUNNING, THREAD_BLOCKED } ThreadState;
 /* For a blocked thread it sets the two registers that the kernel tells. */
 ThreadState thread_state(uint32_t thread, uintptr_t *stack_pointer, uintptr_t *address);
 
+/* Whether all threads but the caller have ended. If so, `status` is the first's, as from wait(). */
+bool is_last_thread(int *status);
+
 /* Gives the calling thread a table of descriptors of its own, which is empty. */
 bool leave_descriptors(void);

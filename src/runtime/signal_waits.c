@@ -7,6 +7,7 @@
 
 #include "runtime/signals.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments come with their own. */
 #define REPEATED(function, parameters, arguments)                  \
     DECLARE_NEXT(function);                                        \
     EXPORT int function parameters;                                \
@@ -21,6 +22,7 @@
         } while (result < 0 && errno == EINTR && has_broken_wait); \
         return result;                                             \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef const struct timespec *Limit;
 typedef const sigset_t *Set;

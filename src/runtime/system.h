@@ -73,8 +73,10 @@ Lock *lock_take(Lock *lock);
 void lock_release(Lock *const *lock);
 #define HELD_AT(line) held_##line
 #define HELD(line) HELD_AT(line)
+/* NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration. */
 #define HOLDING(lock) \
     __attribute__((cleanup(lock_release), unused)) Lock *HELD(__LINE__) = lock_take(&(lock))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* "The lock", over the file and most else that threads share. No other is taken under it. */
 extern Lock main_lock;

@@ -1,7 +1,9 @@
 #include "runtime/watcher.h"
 
 #include <sched.h>
+#include <signal.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "runtime/machine.h"
@@ -34,6 +36,18 @@ void watcher_note_time(void)
     STORE(store_header()->watcher_time, earlier_time + (thread ? thread_cpu_time(thread) : 0));
 }
 
+/* A program may end by the end of its threads, with no exit_group: by the bare system call, or as a
+ * seccomp filter kills them. We would then keep its process alive for ever. */
+static void end_if_alone(void)
+{
+    int status = 0;
+    if (!is_last_thread(&status))
+        return;
+    if (WIFSIGNALED(status))
+        SYSTEM_CALL(kill, SYSTEM_CALL(getpid), SIGKILL);
+    SYSTEM_CALL(exit_group, WEXITSTATUS(status));
+}
+
 static uint64_t look_at_all(unsigned round)
 {
     uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -45,6 +59,7 @@ static uint64_t look_at_all(unsigned round)
     if (does_chores) {
         store_note_clocks();
         watcher_note_time();
+        end_if_alone();
     }
     return read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
 }
