@@ -143,7 +143,9 @@ def test_a_full_disk(size):
         pytest.skip("cannot mount a small file system here")
     result = run(*mount, ANYPROF, "record", "-o", "disk/prof", program("lives.c"), "many-sites")
     assert result.stdout == "done\n"
-    assert result.stderr.count("\n") == 1 and "no space left" in result.stderr.lower()
+    # Where it runs unrecorded, the C library's mcount has its own say.
+    [warning] = [line for line in result.stderr.splitlines() if line.startswith("anyprof")]
+    assert "no space left" in warning.lower()
 
 
 def test_an_earlier_recording_is_kept_unless_asked():

@@ -1,0 +1,50 @@
+"""A folder names its own addresses, so it needs none of the binaries."""
+
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from support.command import build, functions, report, snapshot
+from support.recorder import SOURCES, inclusive, library, near, needs_recorder, program, record
+
+pytestmark = needs_recorder
+
+VIEWS = [["--format=folded"], ["--format=csv"], ["--format=csv", "--by=line"], ["-b"]]
+
+
+def travel(*binaries):
+    for binary in binaries:
+        Path(binary).unlink()
+    shutil.move("prof", "copy")
+    return "copy"
+
+
+def test_reports_are_the_same_without_the_binaries():
+    libraries = [library("plugin.c", f"lib{n}.so", "-g", f"-DNAME={n}") for n in ("alpha", "omega")]
+    host = program("plugin_host.c", "-g", "-Wl,-rpath,$ORIGIN")
+    record(host, 1, 1, 0.005)
+    before = [report(*view, "prof") for view in VIEWS]
+    assert "omega" in before[0] and "plugin.c" in before[2]
+    folder = travel(host, *libraries)
+    assert [report(*view, folder) for view in VIEWS] == before
+
+
+@pytest.mark.parametrize("flag", ["-Wl,--build-id", "-Wl,--build-id=none"])
+def test_a_run_keeps_its_names_after_a_rebuild_in_place(flag):
+    record(program("lives.c", flag), "return")
+    build(SOURCES / "calls.c", "-pthread", flag)
+    assert inclusive(functions(snapshot("prof"))["work"]) == near(0.2)
+
+
+def test_a_killed_program_has_its_names():
+    built = program("lives.c", "-g")
+    record(built, "kill", status=-signal.SIGKILL)
+    assert inclusive(functions(snapshot(travel(built)))["work"]) == near(0.2)
+
+
+def test_names_are_kept_once_for_all_processes_and_without_source():
+    record("sh", "-c", '"$0" return; "$0" return; true', program("lives.c", "-g"))
+    [names] = Path("prof").glob("*/program-*.names")
+    assert b"KEEP void" not in names.read_bytes()

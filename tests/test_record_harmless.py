@@ -1,0 +1,86 @@
+"""A program that runs without the recorder runs with it, and is recorded."""
+
+import os
+import platform
+import signal
+from pathlib import Path
+
+import pytest
+
+from support.command import arcs, build, codes, functions, run, snapshot, tool
+from support.recorder import LIBRARY, SOURCES, inclusive, near, needs_recorder, program, record
+
+pytestmark = needs_recorder
+
+
+def fragile(*flags, **options):
+    return build(SOURCES / "fragile.c", "-O2", "-pthread", *flags, **options)
+
+
+def seconds_of_work():
+    return inclusive(functions(snapshot("prof"))["work"])
+
+
+@pytest.mark.parametrize(
+    "scene", ["small-signal-stack", "small-fiber", "ppoll", "sigset", "masked-handler"]
+)
+@pytest.mark.parametrize("flags", [[], ["-pg"]])
+def test_signals_and_small_stacks(scene, flags):
+    record(fragile(*flags), scene)
+    assert seconds_of_work() == near(0.2)
+
+
+def test_a_child_of_bare_fork_has_its_own_counters():
+    record(program("fragile.c"), "_Fork")
+    assert arcs(snapshot("prof"))["call_leaf", "leaf"] == 3_000_000
+    assert seconds_of_work() == near(0.2)
+
+
+def test_the_watcher_does_not_keep_a_process_alive():
+    record(fragile(), "thread-exit", status=7, timeout=20)
+    assert seconds_of_work() == near(0.2)
+
+
+def test_a_program_built_with_thread_sanitizer():
+    # Its older run-times cannot cope with the address randomisation of newer kernels.
+    record("setarch", platform.machine(), "-R", fragile("-fsanitize=thread"), "threads")
+    assert seconds_of_work() == near(0.2)
+
+
+@pytest.mark.parametrize("scene", ["threads", "ppoll", "masked-handler"])
+def test_a_musl_program(scene):
+    record(fragile(compiler="musl-gcc"), scene)
+    assert seconds_of_work() == near(0.2)
+
+
+def test_the_recorder_brings_in_nothing_but_the_c_library_of_any_version():
+    lines = run("readelf", "-dW", LIBRARY).stdout.splitlines()
+    needed = {line.split()[-1] for line in lines if "NEEDED" in line}
+    assert needed == {"[libc.so.6]", "[libpthread.so.0]", "[libdl.so.2]"}
+    assert not [line for line in lines if "VERNEED" in line]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the old C library is x86-64's")
+def test_a_program_on_glibc_2_17():
+    tools = os.environ.get("TOOLS", Path.home() / ".cache/anyprof/tools")
+    root = Path(f"{tools}-glibc/x86_64-conda-linux-gnu/sysroot")
+    loader = tool(f"{root}/lib64/ld-linux-x86-64.so.2")
+    old = [f"--sysroot={root}", f"-B{root}/usr/lib64", f"-L{root}/lib64", "-ldl"]
+    built = fragile(*old, f"-Wl,--dynamic-linker={loader},--disable-new-dtags,-rpath,{root}/lib64")
+    record(built, "threads")
+    assert seconds_of_work() == near(0.2)
+    assert any(module["path"].endswith("libc-2.17.so") for module in snapshot("prof")["modules"])
+
+
+def test_memory_is_bounded_and_the_total_exact_however_varied_the_stacks():
+    threads, megabyte = 50, 1024
+    built = build(SOURCES / "varied.c", "-O2", "-pthread")
+    peak = int(record(built, threads, 3).stdout)
+    assert peak < 64 * megabyte + 100 * threads
+    assert snapshot("prof")["total"] == pytest.approx(3, rel=0.05)
+
+
+def test_a_child_without_the_environment_is_reported_though_the_parent_is_killed():
+    script = 'env -i "$0" threads; kill -TERM $$'
+    record("sh", "-c", script, fragile(), status=-signal.SIGTERM)
+    assert "not-recorded" in codes(snapshot("prof"), "warning")

@@ -1,0 +1,59 @@
+"""Recording from outside: a static program, and one that already runs."""
+
+import contextlib
+import subprocess
+
+import pytest
+
+from support.command import ANYPROF, anyprof, build, functions, run, snapshot
+from support.recorder import SOURCES, inclusive, needs_recorder, record
+
+pytestmark = needs_recorder
+
+
+@pytest.fixture(scope="module")
+def perf_events(tmp_path_factory):
+    probe = tmp_path_factory.mktemp("perf") / "has_perf"
+    if run(build(SOURCES / "has_perf.c", output=probe), status=None).returncode:
+        pytest.skip("perf events are forbidden here")
+
+
+def waits(*flags):
+    return build(SOURCES / "waits.c", "-O2", "-pthread", *flags)
+
+
+@contextlib.contextmanager
+def running():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([waits(), "until-told"], **pipes) as process:
+        process.stdout.readline()
+        yield process
+        assert process.poll() is None
+    assert process.returncode == 0
+
+
+def test_a_static_program(perf_events):
+    record(waits("-static"), "two-threads")
+    totals = {thread["name"]: thread["total"] for thread in snapshot("prof")["threads"]}
+    # An event also runs while a hypervisor has the processor, which the program's clock does not.
+    assert (totals["light"], totals["heavy"]) == pytest.approx((0.15, 0.45), rel=0.25)
+    assert inclusive(functions(snapshot("prof"))["named_worker"]) == pytest.approx(0.6, rel=0.25)
+
+
+def test_a_static_program_keeps_its_status(perf_events):
+    record(build(SOURCES / "lives.c", "-O2", "-pg", "-pthread", "-static"), "_exit", status=7)
+
+
+def test_a_running_program_is_recorded_and_runs_on(perf_events):
+    with running() as process:
+        assert not anyprof("record", "-o", "prof", f"--pid={process.pid}", "--duration=1").stderr
+    document = snapshot("prof")
+    assert inclusive(functions(document)["until_told"]) > 0.9 * document["total"] > 0
+    assert document["total"] <= document["processes"][0]["elapsed"] + 0.01
+
+
+def test_where_perf_events_are_forbidden_the_error_says_what_to_change():
+    forbid = build(SOURCES / "no_perf.c", output="no_perf")
+    with running() as process:
+        result = run(forbid, ANYPROF, "record", f"--pid={process.pid}", "--duration=1", status=1)
+    assert "perf_event" in result.stderr

@@ -1,0 +1,95 @@
+"""Waiting, times, threads and parallel phases, against the programs' own clocks."""
+
+import subprocess
+
+import pytest
+
+from support.command import ANYPROF, build, codes, functions, report, snapshot
+from support.recorder import SOURCES, environment, inclusive, near, needs_recorder, record
+
+pytestmark = needs_recorder
+
+
+def waits():
+    return build(SOURCES / "waits.c", "-O2", "-pthread")
+
+
+def parts_of(scene, **keywords):
+    """Records a scene, and returns the seconds that each of its parts took on the clock."""
+    lines = record(waits(), scene, **keywords).stdout.splitlines()
+    return {name: float(seconds) for name, seconds in map(str.split, lines)}
+
+
+def seconds_in(*options):
+    return {name: inclusive(f) for name, f in functions(snapshot(*options, "prof")).items()}
+
+
+def first_thread():
+    threads = snapshot("prof")["threads"]
+    return f"--thread=^{max(threads, key=lambda thread: thread['total'])['id']}$"
+
+
+def test_each_wait_goes_to_the_function_that_waited():
+    parts_of("each-kind")
+    waiting = seconds_in("--metric=wait", first_thread())
+    expected = {"computes": 0, "sleeps": 0.6, "locks": 0.4, "reads": 0.3}
+    assert {name: waiting.get(name, 0) for name in expected} == pytest.approx(expected, abs=0.1)
+    assert snapshot("prof")["metric"] == "cpu"
+    assert seconds_in()["computes"] == near(0.2)
+
+
+def test_the_three_metrics_add_up_to_the_threads_life():
+    life = sum(parts_of("each-kind").values())
+    metrics = [f"--metric={name}" for name in ("cpu", "wait", "runnable")]
+    totals = [metric["total"] for metric in snapshot(metrics[1], first_thread(), "prof")["metrics"]]
+    assert sum(totals) == pytest.approx(life, rel=0.05)
+
+
+def test_top_points_to_the_wall_clock_when_waiting_dominates():
+    parts_of("each-kind")
+    text = report("--format=top", "prof")
+    assert "elapsed" in text and "--metric=wall" in text
+
+
+def test_cpu_only_records_no_waiting():
+    parts_of("two-threads", options=["--cpu-only"])
+    assert [metric["name"] for metric in snapshot("prof")["metrics"]] == ["cpu"]
+
+
+def test_during_picks_a_phase():
+    parts = parts_of("two-phases")
+    [process] = snapshot("prof")["processes"]
+    asleep = process["elapsed"] - parts["computes_later"] - parts["sleeps"] / 2
+    early, late = seconds_in(f"--during=..{asleep}"), seconds_in(f"--during={asleep}..")
+    assert (early["computes"], early.get("computes_later", 0)) == (near(0.2), 0)
+    assert (late.get("computes", 0), late["computes_later"]) == (0, near(0.3))
+
+
+def test_each_thread_has_its_name_and_time():
+    parts_of("two-threads")
+    totals = {thread["name"]: thread["total"] for thread in snapshot("prof")["threads"]}
+    assert (totals["light"], totals["heavy"]) == (near(0.15), near(0.45))
+    text = report("--by=thread", "prof")
+    assert text.index("heavy") < text.index("light")
+    assert seconds_in("--thread=light")["named_worker"] == near(0.15)
+
+
+def test_a_recording_is_read_while_its_program_runs():
+    command = [ANYPROF, "record", "-o", "prof", waits(), "on-request"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdin.write(b"\n")
+        process.stdin.flush()
+        process.stdout.readline()
+        document = snapshot("prof")
+        process.communicate(b"\n", timeout=60)
+    assert inclusive(functions(document)["computes"]) == near(0.2)
+    assert not codes(document, "warning")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_work_of_openmp_threads_belongs_to_its_phase(compiler):
+    built = build(SOURCES / "phases.c", "-O2", "-fopenmp", compiler=compiler)
+    record(built, env=environment(OMP_WAIT_POLICY="passive", OMP_DYNAMIC="false"))
+    found = seconds_in()
+    assert (found["diffusion"], found["reaction"]) == (near(0.3), near(0.75))
