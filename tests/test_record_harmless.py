@@ -30,6 +30,13 @@ def test_signals_and_small_stacks(scene, flags):
     assert seconds_of_work() == near(0.2)
 
 
+def test_time_with_the_signal_blocked_goes_to_no_function():
+    record(fragile(), "hide")
+    document = snapshot("prof")
+    assert (document["total"], seconds_of_work()) == (near(0.2), near(0.2))
+    assert "unsampled-time" in codes(document, "warning")
+
+
 def test_a_child_of_bare_fork_has_its_own_counters():
     record(program("fragile.c"), "_Fork")
     assert arcs(snapshot("prof"))["call_leaf", "leaf"] == 3_000_000

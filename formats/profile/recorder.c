@@ -267,7 +267,7 @@ static bool settle_marks(const Reader *reader, uint8_t flag, const char *path, E
 {
     Recording *recording = reader->recording;
     bool is_used = false;
-    for (size_t i = 0; i < recording->frames.count; i++) {
+    for (size_t i = 0; i < reader->marks.count; i++) {
         if (reader->marks.items[i] & flag) {
             recording->frames.items[i].mapping = (uint32_t)recording->mappings.count + 1;
             is_used = true;

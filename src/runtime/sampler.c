@@ -29,12 +29,28 @@ static uint64_t tick(void)
     return NANOSECONDS / store_header()->tick_frequency;
 }
 
-void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock)
+void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock, bool is_held)
 {
     /* Not the trail's frames, whose pages would then all be in use. */
     memset(sampler, 0, offsetof(Sampler, trail.frames));
     sampler->thread = thread;
-    sampler->charged = clock;
+    sampler->charged = sampler->held_since = clock;
+    timers_make_tick(&sampler->timers);
+    if (!is_held)
+        timers_start_tick(&sampler->timers, period());
+}
+
+void sampler_hold(Sampler *sampler)
+{
+    timers_silence(&sampler->timers);
+    sampler->has_sped_up = false;
+    sampler->event_time = 0;
+    sampler->held_since = read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void sampler_resume(Sampler *sampler)
+{
+    sampler->charged += read_clock(CLOCK_THREAD_CPUTIME_ID) - sampler->held_since;
     timers_start_tick(&sampler->timers, period());
 }
 
@@ -141,9 +157,9 @@ void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack
     }
     if (before / PROCESS_CLOCK_INTERVAL != sampler->charged / PROCESS_CLOCK_INTERVAL)
         store_note_clocks();
-    if (!sampler->has_been_sampled)
+    if (!sampler->has_sped_up)
         speed_up(sampler);
-    sampler->has_been_sampled = true;
+    sampler->has_been_sampled = sampler->has_sped_up = true;
 }
 
 void sampler_reset(void)

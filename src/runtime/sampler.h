@@ -8,11 +8,12 @@
 
 typedef struct {
     Timers timers;
-    bool has_been_sampled;
+    bool has_been_sampled, has_sped_up;
     uint64_t charged;     /* How much of the thread's CPU clock has been given out. */
     uint64_t event_time;  /* Periods of the event that are still to be given out. */
     uint64_t kernel_time; /* kernel_time_by_ticks() at the last tick. */
     uint64_t next_walk;   /* No stack is walked until the thread's clock reaches this. */
+    uint64_t held_since;  /* By the thread's clock. */
     uint32_t last_frame;
     ThreadEntry *thread;
     SampleCache cache;
@@ -27,7 +28,10 @@ typedef struct {
 /* All are called inside the recorder, by the thread itself. */
 
 /* The thread's time counts from `clock` on. */
-void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock);
+void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock, bool is_held);
+/* No signals are raised in between, and that time goes to no stack. */
+void sampler_hold(Sampler *sampler);
+void sampler_resume(Sampler *sampler);
 /* Also gives out the time since the last sample. */
 void sampler_stop(Sampler *sampler);
 /* `stack` is room to work in. */

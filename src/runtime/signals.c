@@ -35,7 +35,8 @@ static bool is_handler(sighandler_t handler)
     return handler != SIG_DFL && handler != SIG_IGN;
 }
 
-/* A program with a handler of its own needs its masks obeyed, at the cost of some samples. */
+/* A program with a handler of its own needs its masks obeyed, at the cost of some samples. Sampling
+ * is held while it blocks the signal: the kernel drops one that is sent while ours is pending. */
 static bool masks_are_real(void)
 {
     return !LOAD(is_installed) || is_handler(LOAD(program_action.sa_handler));
@@ -49,9 +50,18 @@ static bool change_real_mask(int how)
     return old & SIGNAL_BIT;
 }
 
+/* Go starts a thread with every signal blocked, and lets them through by a call that we miss. */
+static bool is_blocked_to_stay(void)
+{
+    uint64_t mask = 0;
+    SYSTEM_CALL(rt_sigprocmask, SIG_BLOCK, NULL, &mask, KERNEL_SIGSET_SIZE);
+    return mask & SIGNAL_BIT && !(mask & UINT64_C(1) << (SIGSEGV - 1));
+}
+
 /* Blocks the signal in earnest and sends it again, to wait or to find another thread. */
 static void postpone(siginfo_t *signal, ucontext_t *context)
 {
+    thread_set_held(true);
     set_in_mask(&context->uc_sigmask, true);
     program_blocks = false;
     long process = SYSTEM_CALL(getpid);
@@ -83,6 +93,7 @@ static void deliver(siginfo_t *signal, ucontext_t *context)
         action.sa_sigaction(SAMPLE_SIGNAL, signal, context);
     else
         action.sa_handler(SAMPLE_SIGNAL);
+    thread_set_held(mask_of(&context->uc_sigmask) & SIGNAL_BIT); /* That mask comes back now. */
 }
 
 static void handle(int number, siginfo_t *signal, void *context)
@@ -129,6 +140,7 @@ void signals_enter_thread(bool creator_blocks)
     if (masks_are_real()) {
         if (creator_blocks)
             change_real_mask(SIG_BLOCK);
+        thread_set_held(is_blocked_to_stay());
         return;
     }
     program_blocks = true; /* In case one is pending. */
@@ -148,6 +160,8 @@ static int change_mask(SetMask *set_mask, int how, const sigset_t *set, sigset_t
             set_in_mask(&real, false);
         if (is_named || how == SIG_SETMASK)
             program_blocks = pretend;
+        if (LOAD(is_installed) && (how == SIG_SETMASK || (is_named && !pretend)))
+            thread_set_held(is_named && how != SIG_UNBLOCK && !pretend);
     }
     int result = set_mask(how, set, old);
     if (result == 0 && old && blocked)

@@ -13,7 +13,7 @@
 static Thread *all, *idle;
 static pthread_key_t exit_key;
 static THREAD_LOCAL Thread *current;
-static THREAD_LOCAL bool has_ended;
+static THREAD_LOCAL bool has_ended, is_sampling_held;
 
 DECLARE_NEXT(pthread_create);
 DECLARE_NEXT(thrd_create);
@@ -55,7 +55,7 @@ static void attach(Thread *thread, uint64_t clock)
     pthread_setspecific(exit_key, thread);
     thread->entry = (ThreadEntry){.id = (uint32_t)SYSTEM_CALL(gettid)};
     signal_stack_install(&thread->signal_stack);
-    sampler_start(&thread->sampler, &thread->entry, clock);
+    sampler_start(&thread->sampler, &thread->entry, clock, is_sampling_held);
     waits_start(&thread->waits, &thread->entry, &thread->sampler.last_frame);
 }
 
@@ -125,6 +125,16 @@ void thread_work(void (*function)(void *), void *argument)
         function(argument);
 }
 
+void thread_set_held(bool is_held)
+{
+    if (is_held == is_sampling_held || !store_is_ours())
+        return;
+    SECTION;
+    is_sampling_held = is_held;
+    if (current)
+        (is_held ? sampler_hold : sampler_resume)(&current->sampler);
+}
+
 static void sample(void *interruption)
 {
     sampler_interrupt(&current->sampler, interruption, &current->stack);
@@ -132,7 +142,7 @@ static void sample(void *interruption)
 
 void thread_interrupt(const Interruption *interruption)
 {
-    if (current)
+    if (current && !is_sampling_held)
         thread_work(sample, (void *)interruption);
 }
 

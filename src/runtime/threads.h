@@ -41,5 +41,7 @@ Thread *threads_all(void);
 Thread *thread_current(void);
 /* Runs the function on the calling thread's work stack, if it has one. */
 void thread_work(void (*function)(void *), void *argument);
+/* Holds or resumes the calling thread's sampling. This one may be called outside the recorder. */
+void thread_set_held(bool is_held);
 /* Takes a sample of the calling thread, if it is being recorded. */
 void thread_interrupt(const Interruption *interruption);

@@ -10,7 +10,7 @@ enum { USER_AND_KERNEL_CLOCK = -4, USER_CLOCK = -3 };
 /* Its address marks our timers' signals. */
 static char mark;
 
-bool timers_start_tick(Timers *timers, uint64_t period)
+void timers_make_tick(Timers *timers)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLE_SIGNAL,
@@ -18,13 +18,18 @@ bool timers_start_tick(Timers *timers, uint64_t period)
     event._sigev_un._tid = (pid_t)SYSTEM_CALL(gettid);
     timers->has_timer =
         SYSTEM_CALL(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timers->timer) == 0;
+}
+
+void timers_start_tick(const Timers *timers, uint64_t period)
+{
     /* It is due at once, so that the chance of sampling a short thread is in step with its length.
      */
     struct itimerspec times = {
         .it_interval = {(time_t)(period / NANOSECONDS), (long)(period % NANOSECONDS)},
         .it_value = {0, 1},
     };
-    return timers->has_timer && SYSTEM_CALL(timer_settime, timers->timer, 0, &times, NULL) == 0;
+    if (timers->has_timer)
+        SYSTEM_CALL(timer_settime, timers->timer, 0, &times, NULL);
 }
 
 static bool send_signals_here(long file)
@@ -58,12 +63,26 @@ bool timers_start_event(Timers *timers, uint64_t period)
     return timers->event;
 }
 
+static void end_event(Timers *timers)
+{
+    if (timers->event)
+        SYSTEM_CALL(munmap, timers->event, page_size);
+    timers->event = NULL;
+}
+
+void timers_silence(Timers *timers)
+{
+    struct itimerspec never = {0};
+    if (timers->has_timer)
+        SYSTEM_CALL(timer_settime, timers->timer, 0, &never, NULL);
+    end_event(timers);
+}
+
 void timers_stop(Timers *timers)
 {
     if (timers->has_timer)
         SYSTEM_CALL(timer_delete, timers->timer);
-    if (timers->event)
-        SYSTEM_CALL(munmap, timers->event, page_size);
+    end_event(timers);
     *timers = (Timers){0};
 }
 

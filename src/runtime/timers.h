@@ -21,8 +21,12 @@ typedef struct {
 } Timers;
 
 /* These act on the calling thread. */
-bool timers_start_tick(Timers *timers, uint64_t period);
+/* The tick is silent until it is started. */
+void timers_make_tick(Timers *timers);
+void timers_start_tick(const Timers *timers, uint64_t period);
 bool timers_start_event(Timers *timers, uint64_t period);
+/* Ends the event, but keeps the tick to be started again. */
+void timers_silence(Timers *timers);
 void timers_stop(Timers *timers);
 /* Changes whenever a tick finds this thread in the kernel. */
 uint64_t kernel_time_by_ticks(void);

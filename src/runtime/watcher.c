@@ -132,6 +132,7 @@ static void resume_watcher(const bool *was_running)
 
 /* Some calls fail in a process with two threads. Others must hold for every thread, or the watcher
  * would keep the rights that the program gave up. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments come with their own. */
 #define WITHOUT_WATCHER(function, parameters, arguments)                                     \
     DECLARE_NEXT(function);                                                                  \
     EXPORT int function parameters                                                           \
@@ -139,6 +140,7 @@ static void resume_watcher(const bool *was_running)
         __attribute__((cleanup(resume_watcher), unused)) bool was_running = pause_watcher(); \
         return NEXT(function) arguments;                                                     \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */
 WITHOUT_WATCHER(unshare, (int flags), (flags))

@@ -95,16 +95,35 @@ KEEP void polls_for_urgent(void)
     signal(SIGURG, catcher);
     for (int i = 0; i < 5; i++) {
         sigprocmask(SIG_BLOCK, &urgent, NULL);
-        burn(0.01);
+        burn(0.005);
         CHECK(ppoll(NULL, 0, &(struct timespec){0, 1000000}, &none) == 0);
         sigprocmask(SIG_UNBLOCK, &urgent, NULL);
     }
     work(0.2);
     sigprocmask(SIG_BLOCK, &urgent, NULL);
+    burn(0.02); /* A sampling signal that became pending now would swallow the next. */
     raise(SIGURG);
     burn(0.01);
     CHECK(caught == 0);
     CHECK(ppoll(NULL, 0, &(struct timespec){20, 0}, &none) == -1 && caught == 1);
+}
+
+KEEP void unblocks(const sigset_t *set)
+{
+    sigprocmask(SIG_UNBLOCK, set, NULL);
+    BARRIER();
+}
+
+KEEP void works_after_hiding(void)
+{
+    sigset_t urgent;
+    sigemptyset(&urgent);
+    sigaddset(&urgent, SIGURG);
+    signal(SIGURG, catcher);
+    sigprocmask(SIG_BLOCK, &urgent, NULL);
+    burn(0.3);
+    unblocks(&urgent);
+    work(0.2);
 }
 
 KEEP void uses_sigset(void)
@@ -166,6 +185,7 @@ int main(int argc, char **argv)
         {"small-fiber", has_small_fiber},
 #endif
         {"ppoll", polls_for_urgent},
+        {"hide", works_after_hiding},
         {"sigset", uses_sigset},
         {"masked-handler", works_in_masked_handler},
         {"_Fork", forks_without_handlers},
