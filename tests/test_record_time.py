@@ -74,6 +74,12 @@ def test_each_thread_has_its_name_and_time():
     assert seconds_in("--thread=light")["named_worker"] == near(0.15)
 
 
+def test_many_threads_on_few_cpus_keep_their_own_time():
+    record(build(SOURCES / "varied.c", "-O2", "-pthread"), 100, 2)
+    totals = sorted(thread["total"] for thread in snapshot("prof")["threads"])
+    assert totals[-100:] == [pytest.approx(0.02, abs=0.015)] * 100
+
+
 def test_a_recording_is_read_while_its_program_runs():
     command = [ANYPROF, "record", "-o", "prof", waits(), "on-request"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

@@ -13,11 +13,15 @@ enum {
     MOST_TICKS_OWED = 8,
     /* Reading the process's clock visits every thread, so it is done at this interval. */
     PROCESS_CLOCK_INTERVAL = NANOSECONDS / 20,
+    /* With more threads than CPUs, one can run between the ticks for a long time. So this many do
+     * not wait for a tick to get their event. */
+    EAGER_THREADS = 256,
 };
 
 /* The time of threads that ended before their first sample. The first sample of another thread
  * stands for them. */
 static uint64_t orphaned_time;
+static uint64_t started_threads;
 
 static uint64_t period(void)
 {
@@ -29,6 +33,17 @@ static uint64_t tick(void)
     return NANOSECONDS / store_header()->tick_frequency;
 }
 
+/* Usually at the first tick, so that short threads and processes do not pay for an event. */
+static void speed_up(Sampler *sampler)
+{
+    sampler->has_sped_up = true;
+    if (period() >= tick())
+        return;
+    if (!timers_start_event(&sampler->timers, period()))
+        store_set_flag(RECORDER_TICK_LIMITED);
+    sampler->kernel_time = kernel_time_by_ticks();
+}
+
 void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock, bool is_held)
 {
     /* Not the trail's frames, whose pages would then all be in use. */
@@ -36,8 +51,11 @@ void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock, bool i
     sampler->thread = thread;
     sampler->charged = sampler->held_since = clock;
     timers_make_tick(&sampler->timers);
-    if (!is_held)
-        timers_start_tick(&sampler->timers, period());
+    if (is_held)
+        return;
+    timers_start_tick(&sampler->timers, period());
+    if (thread->id != store_header()->process_id && ADD(started_threads, 1) < EAGER_THREADS)
+        speed_up(sampler);
 }
 
 void sampler_hold(Sampler *sampler)
@@ -86,6 +104,8 @@ void sampler_stop(Sampler *sampler)
         ADD(store_header()->paused_time, (uint64_t)owed);
     else if (sampler->has_been_sampled)
         sampler_give(sampler, sampler->last_frame, (uint64_t)owed, 0);
+    else if ((uint64_t)owed > tick() + thinned_period()) /* Too much to show as another thread's. */
+        sampler_give(sampler, frames_add_mark(FRAME_IS_UNSAMPLED), (uint64_t)owed, 1);
     else
         ADD(orphaned_time, (uint64_t)owed);
 }
@@ -106,16 +126,6 @@ static int64_t share_of(Sampler *sampler, SignalSource source, int64_t owed)
     sampler->kernel_time = kernel_time_by_ticks();
     owed -= (int64_t)sampler->event_time;
     return sampler->kernel_time != before || owed > (int64_t)(MOST_TICKS_OWED * tick()) ? owed : 0;
-}
-
-/* Only now, so that short threads and processes do not pay for an event. */
-static void speed_up(Sampler *sampler)
-{
-    if (period() >= tick())
-        return;
-    if (!timers_start_event(&sampler->timers, period()))
-        store_set_flag(RECORDER_TICK_LIMITED);
-    sampler->kernel_time = kernel_time_by_ticks();
 }
 
 static void take_sample(Sampler *sampler, const Interruption *interruption, Stack *stack,
@@ -159,10 +169,10 @@ void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack
         store_note_clocks();
     if (!sampler->has_sped_up)
         speed_up(sampler);
-    sampler->has_been_sampled = sampler->has_sped_up = true;
+    sampler->has_been_sampled = true;
 }
 
 void sampler_reset(void)
 {
-    orphaned_time = 0;
+    orphaned_time = started_threads = 0;
 }
