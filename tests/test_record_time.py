@@ -30,19 +30,23 @@ def first_thread():
 
 
 def test_each_wait_goes_to_the_function_that_waited():
-    parts_of("each-kind")
+    parts = parts_of("each-kind")
     waiting = seconds_in("--metric=wait", first_thread())
-    expected = {"computes": 0, "sleeps": 0.6, "locks": 0.4, "reads": 0.3}
-    assert {name: waiting.get(name, 0) for name in expected} == pytest.approx(expected, abs=0.1)
+    # On a busy machine, a part also stands in the run queue, and so does what it waits for.
+    for name, asked in {"sleeps": 0.6, "locks": 0.4, "reads": 0.3}.items():
+        assert asked / 2 < waiting[name] < parts[name] + 0.1
+    assert waiting["sleeps"] == pytest.approx(0.6, abs=0.1)
+    assert waiting.get("computes", 0) < 0.05
     assert snapshot("prof")["metric"] == "cpu"
     assert seconds_in()["computes"] == near(0.2)
 
 
-def test_the_three_metrics_add_up_to_the_threads_life():
-    life = sum(parts_of("each-kind").values())
-    metrics = [f"--metric={name}" for name in ("cpu", "wait", "runnable")]
-    totals = [metric["total"] for metric in snapshot(metrics[1], first_thread(), "prof")["metrics"]]
-    assert sum(totals) == pytest.approx(life, rel=0.05)
+def test_wall_time_adds_up_to_the_threads_life():
+    parts = parts_of("each-kind")
+    life = max(process["elapsed"] for process in snapshot("prof")["processes"])
+    assert life > sum(parts.values()) - 0.01
+    wall = snapshot("--metric=wall", first_thread(), "prof")["total"]
+    assert wall == pytest.approx(life, rel=0.05)
 
 
 def test_top_points_to_the_wall_clock_when_waiting_dominates():

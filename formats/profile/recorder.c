@@ -373,6 +373,15 @@ static CpuTime cpu_time_of(const Reader *reader)
                      header->flags & RECORDER_KNOWS_CHILDREN};
 }
 
+/* A gap stands where the recorder had no more room for callers. */
+static bool has_gaps(const Reader *reader)
+{
+    FOR_EACH (mark, &reader->marks)
+        if (*mark == FRAME_IS_UNSAMPLED)
+            return true;
+    return false;
+}
+
 static void explain_limits(const Reader *reader)
 {
     const RecorderHeader *header = &reader->header;
@@ -400,8 +409,11 @@ static void explain_limits(const Reader *reader)
         diagnose(
             diagnostics, DIAG_PARTIAL_STACKS,
             "the stacks of %.2f of %.2f seconds end early, so outer callers show too little time; "
-            "build with -fasynchronous-unwind-tables",
-            (double)header->partial_time / NANOSECONDS, sampled);
+            "%s",
+            (double)header->partial_time / NANOSECONDS, sampled,
+            has_gaps(reader) ? "there were too many different stacks to keep, so record a shorter "
+                               "run or with a lower --frequency"
+                             : "build with -fasynchronous-unwind-tables");
 }
 
 static bool recorder_read(Bytes bytes, const Target *hint, Recording *recording, Error *error)

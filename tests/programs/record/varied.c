@@ -26,6 +26,18 @@ KEEP void *wander(void *number)
     return NULL;
 }
 
+/* getrusage would count the programs that this process was before. */
+static long peak_kilobytes(void)
+{
+    char line[256] = "";
+    long peak = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    while (sscanf(line, "VmHWM: %ld", &peak) != 1)
+        CHECK(status && fgets(line, sizeof line, status));
+    fclose(status);
+    return peak;
+}
+
 int main(int argc, char **argv)
 {
     static pthread_t threads[1000];
@@ -36,8 +48,6 @@ int main(int argc, char **argv)
         CHECK(pthread_create(&threads[i], NULL, wander, (void *)i) == 0);
     for (size_t i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
-    struct rusage used;
-    getrusage(RUSAGE_SELF, &used);
-    printf("%ld\n", used.ru_maxrss);
+    printf("%ld\n", peak_kilobytes());
     return 0;
 }
