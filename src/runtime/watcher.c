@@ -1,5 +1,6 @@
 #include "runtime/watcher.h"
 
+#include <grp.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -148,4 +149,8 @@ WITHOUT_WATCHER(setns, (int file, int kind), (file, kind))
 WITHOUT_WATCHER(setuid, (uid_t user), (user))
 WITHOUT_WATCHER(setreuid, (uid_t real, uid_t effective), (real, effective))
 WITHOUT_WATCHER(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
+WITHOUT_WATCHER(setgid, (gid_t group), (group))
+WITHOUT_WATCHER(setregid, (gid_t real, gid_t effective), (real, effective))
+WITHOUT_WATCHER(setresgid, (gid_t real, gid_t effective, gid_t saved), (real, effective, saved))
+WITHOUT_WATCHER(setgroups, (size_t count, const gid_t *groups), (count, groups))
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */
