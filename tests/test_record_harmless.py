@@ -22,7 +22,7 @@ def seconds_of_work():
 
 
 @pytest.mark.parametrize(
-    "scene", ["small-signal-stack", "small-fiber", "ppoll", "sigset", "masked-handler"]
+    "scene", ["small-signal-stack", "small-fiber", "ppoll", "sigset", "masked-handler", "like-go"]
 )
 @pytest.mark.parametrize("flags", [[], ["-pg"]])
 def test_signals_and_small_stacks(scene, flags):

@@ -2,10 +2,11 @@
 
 import contextlib
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, anyprof, build, functions, run, snapshot
+from support.command import ANYPROF, anyprof, build, functions, run, snapshot, tool
 from support.recorder import SOURCES, inclusive, needs_recorder, record
 
 pytestmark = needs_recorder
@@ -42,6 +43,12 @@ def test_a_static_program(perf_events):
 
 def test_a_static_program_keeps_its_status(perf_events):
     record(build(SOURCES / "lives.c", "-O2", "-pg", "-pthread", "-static"), "_exit", status=7)
+
+
+def test_a_go_program(perf_events):
+    Path("long.go").write_text("package p\n" + "func  f( ) { g( 1,2 ) }\n" * 20000)
+    assert record(tool("gofmt"), "long.go").stdout == run("gofmt", "long.go").stdout
+    assert "main.processFile" in functions(snapshot("prof"))
 
 
 def test_a_running_program_is_recorded_and_runs_on(perf_events):

@@ -170,6 +170,25 @@ KEEP void forks_without_handlers(void)
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
+static void *unblocks_by_system_call(void *unused)
+{
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(unsigned long){0}, NULL, sizeof(unsigned long));
+    work(0.2);
+    return unused;
+}
+
+KEEP void starts_a_thread_as_go_does(void)
+{
+    sigset_t all, old;
+    pthread_t thread;
+    signal(SIGURG, catcher);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    CHECK(pthread_create(&thread, NULL, unblocks_by_system_call, NULL) == 0);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    CHECK(pthread_join(thread, NULL) == 0);
+}
+
 KEEP void ends_its_only_thread(void)
 {
     work(0.2);
@@ -188,6 +207,7 @@ int main(int argc, char **argv)
         {"hide", works_after_hiding},
         {"sigset", uses_sigset},
         {"masked-handler", works_in_masked_handler},
+        {"like-go", starts_a_thread_as_go_does},
         {"_Fork", forks_without_handlers},
         {"thread-exit", ends_its_only_thread},
         {0},
