@@ -58,6 +58,13 @@ static void send_trace(const Recording *recording, const Trace *trace, int socke
     send(socket, words, (2 + *depth) * sizeof *words, MSG_NOSIGNAL);
 }
 
+/* Until exec returns, the registers are those of the program before, whose code is gone. */
+static bool is_in_new_program(const Recording *recording, const Trace *trace)
+{
+    uint32_t mapping = recording->frames.items[trace->leaf].mapping;
+    return !recording->mappings.items[mapping - 1].has_no_file;
+}
+
 void start_up_send(StartUp *start_up, int socket)
 {
     if (!start_up || !start_up->is_open)
@@ -68,7 +75,8 @@ void start_up_send(StartUp *start_up, int socket)
     const Recording *recording =
         all->list.count ? &(*ARRAY_LAST(&all->list))->recording : &(Recording){0};
     FOR_EACH (trace, &recording->traces)
-        send_trace(recording, trace, socket);
+        if (is_in_new_program(recording, trace))
+            send_trace(recording, trace, socket);
     shutdown(socket, SHUT_WR); /* Closing an event takes the kernel a while. */
     finish(start_up);
 }
