@@ -210,7 +210,9 @@ bool events_open(Events *events, pid_t process, Following following, uint64_t pe
 {
     *events = (Events){.sees_kernel = true, .whole = allocate(LARGEST_RECORD, 1)};
     AUTO_ARRAY IndexArray outputs = {0};
-    allow_many_descriptors();
+    /* One event needs none, and may be opened before the command inherits our limits. */
+    if (following != FOLLOW_FIRST_THREAD)
+        allow_many_descriptors();
     int reason = open_all(events, process, following, period, &outputs);
     if (reason)
         return explain(reason, process, error);
