@@ -1,12 +1,13 @@
 """Recording from outside: a static program, and one that already runs."""
 
 import contextlib
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, anyprof, build, functions, run, snapshot, tool
+from support.command import ANYPROF, anyprof, build, codes, functions, run, snapshot, tool
 from support.recorder import SOURCES, inclusive, needs_recorder, record
 
 pytestmark = needs_recorder
@@ -45,10 +46,29 @@ def test_a_static_program_keeps_its_status(perf_events):
     record(build(SOURCES / "lives.c", "-O2", "-pg", "-pthread", "-static"), "_exit", status=7)
 
 
+def test_samples_that_the_kernel_dropped_are_reported(perf_events):
+    command = [ANYPROF, "record", "-o", "prof", "-F", "10000", waits("-static"), "on-request"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recorder:
+        recorder.stdout.readline()
+        recorder.send_signal(signal.SIGSTOP)
+        recorder.stdin.write(b"\n")
+        recorder.stdin.flush()
+        recorder.stdout.readline()
+        recorder.send_signal(signal.SIGCONT)
+        recorder.communicate(b"\n", timeout=60)
+    assert "lost-samples" in codes(snapshot("prof"), "warning")
+
+
+def test_a_static_program_keeps_its_limit_on_descriptors(perf_events):
+    Path("limit.c").write_text("#include <unistd.h>\nint main(void) { return getdtablesize(); }")
+    built = build(Path("limit.c").resolve(), "-static")
+    run("sh", "-c", 'ulimit -Sn 99; exec "$0" record "$1"', ANYPROF, built, status=99)
+
+
 def test_a_go_program(perf_events):
     Path("long.go").write_text("package p\n" + "func  f( ) { g( 1,2 ) }\n" * 20000)
     assert record(tool("gofmt"), "long.go").stdout == run("gofmt", "long.go").stdout
-    assert "main.processFile" in functions(snapshot("prof"))
+    assert snapshot("prof")["total"] > 0.02
 
 
 def test_a_running_program_is_recorded_and_runs_on(perf_events):

@@ -47,7 +47,7 @@ static bool read_later_header(Cursor *cursor, RecorderHeader *header, Error *err
     header->rank_count = cursor_u32(cursor);
     header->longest_slice = cursor_u32(cursor);
     header->thinning = cursor_u32(cursor);
-    cursor_skip(cursor, sizeof header->unused);
+    header->lost_samples = cursor_u32(cursor);
     Bytes command = cursor_bytes(cursor, sizeof header->command);
     for (size_t i = 0; i + 1 < command.size; i++)
         header->command[i] = (char)command.data[i];
@@ -398,6 +398,11 @@ static void explain_limits(const Reader *reader)
             diagnostics, DIAG_NOT_RECORDED,
             "the command became another program, whose time is missing; to be recorded, that must "
             "inherit the environment and be neither static nor set-id");
+    if (header->lost_samples)
+        diagnose(diagnostics, DIAG_LOST_SAMPLES,
+                 "the kernel dropped %" PRIu32
+                 " of the run's samples, so times are too low; record with a lower --frequency",
+                 header->lost_samples);
     double sampled = reader->recording->cpu.sampled, used = reader->recording->cpu.used;
     double slack = cpu_time_slack(sampled, reader->recording->rate);
     if (used - sampled > slack)

@@ -65,7 +65,7 @@ static void put_records(const Recording *recording, RecorderHeader *header, Outp
     }
 }
 
-void recorder_write(const Recording *recording, Output *out)
+void recorder_write(const Recording *recording, uint64_t lost_samples, Output *out)
 {
     RecorderHeader header = {
         .version = RECORDER_VERSION,
@@ -79,6 +79,7 @@ void recorder_write(const Recording *recording, Output *out)
         .identity = recording->identity,
         .start_date = recording->start_date,
         .elapsed = recording->elapsed,
+        .lost_samples = (uint32_t)SMALLER(lost_samples, UINT32_MAX),
         .longest_slice = (recording->time_step + SLICE_MILLISECONDS - 1) / SLICE_MILLISECONDS};
     memcpy(header.magic, RECORDER_MAGIC, sizeof header.magic);
     snprintf(header.host, sizeof header.host, "%s", recording->host);

@@ -77,7 +77,7 @@ typedef struct {
     uint32_t longest_slice; /* In units of RECORDER_SLICE_UNIT; 0 if samples have no times. */
     /* Once the file is large, stacks are taken only every 2 to the power of this many periods. */
     uint32_t thinning;
-    uint32_t unused;
+    uint32_t lost_samples; /* That the kernel dropped, for all processes, with perf events. */
     char command[256];
 } RecorderHeader;
 

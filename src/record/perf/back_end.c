@@ -111,7 +111,8 @@ static bool save(Session *session, size_t index, Recording *recording, Error *er
                                         RECORDER_SUFFIX),
                         error))
         return false;
-    recorder_write(recording, &out);
+    recorder_write(recording, session->watch.lost, &out);
+    session->watch.lost = 0; /* One file tells of them. */
     return output_finish(&out, error);
 }
 
