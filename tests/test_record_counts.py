@@ -75,12 +75,13 @@ def test_moncontrol_pauses_counts_and_samples():
 
 
 def test_brief_threads_are_counted_and_sampled_in_little_room():
-    record(program("lives.c"), "brief-threads")
+    record(program("lives.c"), "brief-threads", options=["--cpu-only"])
     document = snapshot("prof")
     assert arcs(document)["work", "leaf"] == 5000
     assert arcs(document)["key_destructor", "leaf"] == 4000  # PTHREAD_DESTRUCTOR_ITERATIONS each
     assert inclusive(functions(document)["brief_thread"]) > 0.25  # of 0.5
-    assert recordings()[0].stat().st_size < 32000
+    # Counters of its own for each thread would take 256,000 bytes.
+    assert recordings()[0].stat().st_size < 100_000
 
 
 def test_a_c11_thread_that_outlives_main():
