@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, anyprof, codes, error, functions, report, run, snapshot
+from support.command import ANYPROF, anyprof, build, codes, error, functions, report, run, snapshot
 from support.recorder import (
     LIBRARY,
+    SOURCES,
     environment,
     inclusive,
     near,
@@ -65,8 +66,9 @@ def test_a_program_built_with_address_sanitizer():
     assert leaf_calls() == 2000
 
 
-def test_a_static_program_runs_with_a_warning():
-    result = anyprof("record", program("lives.c", "-static"), "many-sites")
+def test_a_static_program_runs_with_a_warning_where_perf_events_are_forbidden():
+    forbid = build(SOURCES / "no_perf.c", output="no_perf")
+    result = run(forbid, ANYPROF, "record", program("lives.c", "-static"), "many-sites")
     assert result.stdout == "done\n"
     assert "not recorded" in result.stderr and "statically" in result.stderr
 
@@ -141,7 +143,9 @@ def test_a_full_disk(size):
         pytest.skip("cannot mount a small file system here")
     result = run(*mount, ANYPROF, "record", "-o", "disk/prof", program("lives.c"), "many-sites")
     assert result.stdout == "done\n"
-    assert result.stderr.count("\n") == 1 and "no space left" in result.stderr.lower()
+    # Where it runs unrecorded, the C library's mcount has its own say.
+    [warning] = [line for line in result.stderr.splitlines() if line.startswith("anyprof")]
+    assert "no space left" in warning.lower()
 
 
 def test_an_earlier_recording_is_kept_unless_asked():

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import shutil
 import signal
 from pathlib import Path
 
@@ -74,12 +75,13 @@ def test_moncontrol_pauses_counts_and_samples():
 
 
 def test_brief_threads_are_counted_and_sampled_in_little_room():
-    record(program("lives.c"), "brief-threads")
+    record(program("lives.c"), "brief-threads", options=["--cpu-only"])
     document = snapshot("prof")
     assert arcs(document)["work", "leaf"] == 5000
     assert arcs(document)["key_destructor", "leaf"] == 4000  # PTHREAD_DESTRUCTOR_ITERATIONS each
     assert inclusive(functions(document)["brief_thread"]) > 0.25  # of 0.5
-    assert recordings()[0].stat().st_size < 32000
+    # Counters of its own for each thread would take 256,000 bytes.
+    assert recordings()[0].stat().st_size < 100_000
 
 
 def test_a_c11_thread_that_outlives_main():
@@ -142,10 +144,22 @@ def test_diff_does_not_take_uncounted_calls_for_none():
     assert (entry["base"]["calls"], entry["new"]["calls"]) == (None, 1)
 
 
-def test_a_rebuilt_library_is_detected():
+def test_a_rebuilt_library_keeps_its_old_names():
     record(plugin_host(), 1, 1, 0.002)
     library("plugin.c", "plugins/libomega.so", "-DNAME=impostor")
     document = snapshot("prof")
+    assert not codes(document, "warning")
+    assert "impostor" not in functions(document)
+    assert arcs(document)["run", "omega"] == 30
+
+
+def test_a_rebuilt_library_is_detected_without_the_kept_names():
+    record(plugin_host(), 1, 1, 0.002)
+    library("plugin.c", "plugins/libomega.so", "-DNAME=impostor")
+    Path("bare").mkdir()
+    for path in recordings():
+        shutil.copy(path, "bare")
+    document = snapshot("bare")
     warnings = [d["message"] for d in document["diagnostics"] if d["severity"] == "warning"]
     assert len(warnings) == 1 and "libomega.so" in warnings[0]
     assert "impostor" not in functions(document)

@@ -47,7 +47,7 @@ static bool read_later_header(Cursor *cursor, RecorderHeader *header, Error *err
     header->rank_count = cursor_u32(cursor);
     header->longest_slice = cursor_u32(cursor);
     header->thinning = cursor_u32(cursor);
-    cursor_skip(cursor, sizeof header->unused);
+    header->lost_samples = cursor_u32(cursor);
     Bytes command = cursor_bytes(cursor, sizeof header->command);
     for (size_t i = 0; i + 1 < command.size; i++)
         header->command[i] = (char)command.data[i];
@@ -267,7 +267,7 @@ static bool settle_marks(const Reader *reader, uint8_t flag, const char *path, E
 {
     Recording *recording = reader->recording;
     bool is_used = false;
-    for (size_t i = 0; i < recording->frames.count; i++) {
+    for (size_t i = 0; i < reader->marks.count; i++) {
         if (reader->marks.items[i] & flag) {
             recording->frames.items[i].mapping = (uint32_t)recording->mappings.count + 1;
             is_used = true;
@@ -373,6 +373,15 @@ static CpuTime cpu_time_of(const Reader *reader)
                      header->flags & RECORDER_KNOWS_CHILDREN};
 }
 
+/* A gap stands where the recorder had no more room for callers. */
+static bool has_gaps(const Reader *reader)
+{
+    FOR_EACH (mark, &reader->marks)
+        if (*mark == FRAME_IS_UNSAMPLED)
+            return true;
+    return false;
+}
+
 static void explain_limits(const Reader *reader)
 {
     const RecorderHeader *header = &reader->header;
@@ -389,6 +398,11 @@ static void explain_limits(const Reader *reader)
             diagnostics, DIAG_NOT_RECORDED,
             "the command became another program, whose time is missing; to be recorded, that must "
             "inherit the environment and be neither static nor set-id");
+    if (header->lost_samples)
+        diagnose(diagnostics, DIAG_LOST_SAMPLES,
+                 "the kernel dropped %" PRIu32
+                 " of the run's samples, so times are too low; record with a lower --frequency",
+                 header->lost_samples);
     double sampled = reader->recording->cpu.sampled, used = reader->recording->cpu.used;
     double slack = cpu_time_slack(sampled, reader->recording->rate);
     if (used - sampled > slack)
@@ -400,8 +414,11 @@ static void explain_limits(const Reader *reader)
         diagnose(
             diagnostics, DIAG_PARTIAL_STACKS,
             "the stacks of %.2f of %.2f seconds end early, so outer callers show too little time; "
-            "build with -fasynchronous-unwind-tables",
-            (double)header->partial_time / NANOSECONDS, sampled);
+            "%s",
+            (double)header->partial_time / NANOSECONDS, sampled,
+            has_gaps(reader) ? "there were too many different stacks to keep, so record a shorter "
+                               "run or with a lower --frequency"
+                             : "build with -fasynchronous-unwind-tables");
 }
 
 static bool recorder_read(Bytes bytes, const Target *hint, Recording *recording, Error *error)

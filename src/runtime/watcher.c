@@ -1,7 +1,10 @@
 #include "runtime/watcher.h"
 
+#include <grp.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "runtime/machine.h"
@@ -34,6 +37,18 @@ void watcher_note_time(void)
     STORE(store_header()->watcher_time, earlier_time + (thread ? thread_cpu_time(thread) : 0));
 }
 
+/* A program may end by the end of its threads, with no exit_group: by the bare system call, or as a
+ * seccomp filter kills them. We would then keep its process alive for ever. */
+static void end_if_alone(void)
+{
+    int status = 0;
+    if (!is_last_thread(&status))
+        return;
+    if (WIFSIGNALED(status))
+        SYSTEM_CALL(kill, SYSTEM_CALL(getpid), SIGKILL);
+    SYSTEM_CALL(exit_group, WEXITSTATUS(status));
+}
+
 static uint64_t look_at_all(unsigned round)
 {
     uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -45,6 +60,7 @@ static uint64_t look_at_all(unsigned round)
     if (does_chores) {
         store_note_clocks();
         watcher_note_time();
+        end_if_alone();
     }
     return read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
 }
@@ -117,6 +133,7 @@ static void resume_watcher(const bool *was_running)
 
 /* Some calls fail in a process with two threads. Others must hold for every thread, or the watcher
  * would keep the rights that the program gave up. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments come with their own. */
 #define WITHOUT_WATCHER(function, parameters, arguments)                                     \
     DECLARE_NEXT(function);                                                                  \
     EXPORT int function parameters                                                           \
@@ -124,6 +141,7 @@ static void resume_watcher(const bool *was_running)
         __attribute__((cleanup(resume_watcher), unused)) bool was_running = pause_watcher(); \
         return NEXT(function) arguments;                                                     \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */
 WITHOUT_WATCHER(unshare, (int flags), (flags))
@@ -131,4 +149,8 @@ WITHOUT_WATCHER(setns, (int file, int kind), (file, kind))
 WITHOUT_WATCHER(setuid, (uid_t user), (user))
 WITHOUT_WATCHER(setreuid, (uid_t real, uid_t effective), (real, effective))
 WITHOUT_WATCHER(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
+WITHOUT_WATCHER(setgid, (gid_t group), (group))
+WITHOUT_WATCHER(setregid, (gid_t real, gid_t effective), (real, effective))
+WITHOUT_WATCHER(setresgid, (gid_t real, gid_t effective, gid_t saved), (real, effective, saved))
+WITHOUT_WATCHER(setgroups, (size_t count, const gid_t *groups), (count, groups))
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */
