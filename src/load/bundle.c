@@ -11,9 +11,10 @@ typedef struct {
 } Layout;
 
 static const Layout layouts[] = {
-    {"Contents/Info.plist", "Contents/MacOS"}, /* macOS */
-    {"Info.plist", NULL},                      /* iOS */
-    {"Resources/Info.plist", NULL},            /* A framework */
+    {"Contents/Info.plist", "Contents/MacOS"},           /* macOS */
+    {"Contents/Info.plist", "Contents/Resources/DWARF"}, /* A dSYM */
+    {"Info.plist", NULL},                                /* iOS */
+    {"Resources/Info.plist", NULL},                      /* A framework */
 };
 
 #ifdef HAVE_LIBPLIST
@@ -124,8 +125,9 @@ static bool read_declaration(UNUSED const char *path, UNUSED Arena *arena, const
 
 static const Layout *layout_of(const char *bundle, Arena *arena)
 {
-    if (path_is_folder(path_join(arena, bundle, layouts[0].programs)))
-        return &layouts[0];
+    for (size_t i = 0; i < LENGTH_OF(layouts); i++)
+        if (layouts[i].programs && path_is_folder(path_join(arena, bundle, layouts[i].programs)))
+            return &layouts[i];
     for (size_t i = 0; i < LENGTH_OF(layouts); i++)
         if (path_is_file(path_join(arena, bundle, layouts[i].plist)))
             return &layouts[i];
