@@ -160,6 +160,10 @@ static SeenModule *seen_module(Trials *trials, const char *name)
 static void remember_modules(Trials *trials, const Profile *profile, const Contribution *shares,
                              const char *trial)
 {
+    /* A file of names may state no architecture, and have a few rows without a name. */
+    AUTO_FREE bool *has_names = allocate(profile->modules.count, sizeof *has_names);
+    FOR_EACH (function, &profile->functions)
+        has_names[function->module] |= !function->is_invented;
     for (size_t i = 0; i < profile->functions.count; i++) {
         const Function *function = &profile->functions.items[i];
         if (shares[i].identity == NO_INDEX || shares[i].time == 0)
@@ -167,7 +171,7 @@ static void remember_modules(Trials *trials, const Profile *profile, const Contr
         const char *library = trials->identities.items[shares[i].identity].library;
         SeenModule *seen = seen_module(
             trials, library ? library : string_set_intern(&trials->strings, "the program"));
-        bool is_whole = function->is_invented && !profile->modules.items[function->module].arch;
+        bool is_whole = !has_names[function->module] && !profile->modules.items[function->module].arch;
         const char **first = is_whole ? &seen->unnamed_in : &seen->named_in;
         *first = *first ? *first : trial;
     }
