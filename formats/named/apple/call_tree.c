@@ -95,8 +95,9 @@ bool call_tree_add(CallTree *tree, size_t column, TreeFrame frame, Error *error)
  * name, and no path. */
 bool call_tree_add_image(CallTree *tree, char *line)
 {
-    Binary image = {.arch = tree->arch};
-    char *at = line + strspn(line, " \t*");
+    char *at = after_blanks(line);
+    /* A star marks the kernel's, which are the same under a process of any architecture. */
+    Binary image = {.arch = take_text(&at, "*") ? NULL : tree->arch};
     if (!take_address(&at, &image.start))
         return false;
     at += strspn(at, " \t-");

@@ -151,7 +151,8 @@ static void describe_samples(Adding *adding)
         adding->samples[i] = (Sample){.stack = callers_of(adding, node),
                                       .track = adding->tracks[node->thread],
                                       .clock = adding->clocks[node->printed.state],
-                                      .time = NO_TIME, .weight = node->self};
+                                      .time = NO_TIME,
+                                      .weight = node->self};
         if (node->self)
             adding->samples[i].location = locate(adding, node, false);
     }
@@ -242,7 +243,7 @@ void call_tree_finish(CallTree *tree, TreeWeighing weighing)
     if (program)
         binary_bind(program, reading);
     adding.slice_length = (double)adding.steps_per_slice * 1000 / weighing.rate;
- tree->process.time_step = (uint32_t)fmin(ceil(adding.slice_length), NO_TIME);
+    tree->process.time_step = (uint32_t)fmin(ceil(adding.slice_length), NO_TIME);
     add_process(&adding, weighing);
     describe_samples(&adding);
     (adding.steps_per_slice ? add_timeline : add_totals)(&adding);

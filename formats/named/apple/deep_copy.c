@@ -248,7 +248,8 @@ static void add_row(Copy *copy, Level level, char *name, double self)
                                              .stack = outer.stack,
                                              .track = profile_track(profile, level.track),
                                              .clock = add_clock(copy, level.track.process),
-                                             .time = NO_TIME, .weight = (uint64_t)llround(self)});
+                                             .time = NO_TIME,
+                                             .weight = (uint64_t)llround(self)});
     ARRAY_PUSH(&copy->levels, level);
 }
 
@@ -329,5 +330,5 @@ static bool recognise(Bytes head)
     return is_heading((const char *)head.data, length);
 }
 
-const StreamFormat deep_copy_format = {"a deep copy from Instruments", STANDING_OTHER, false, recognise,
-                                       read_copy};
+const StreamFormat deep_copy_format = {"a deep copy from Instruments", STANDING_OTHER, false,
+                                       recognise, read_copy};

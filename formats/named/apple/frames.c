@@ -52,13 +52,15 @@ Binary unknown_binary(void)
 }
 
 /* An address that is the same in every run. The linker starts a 64-bit program at 4 GiB and a
- * library at 0, so it is also the link address of nearly all of them. */
+ * library at 0, so it is also the link address of nearly all of them. The kernel is the program of
+ * one process and a library of the rest, and must have the same addresses in all. */
 static uint64_t lasting_address(const Binary *binary, uint64_t address)
 {
-    const uint64_t program_base = UINT64_C(1) << 32;
+    const uint64_t program_base = UINT64_C(1) << 32, kernel_base = UINT64_C(1) << 63;
     if (!binary->start || address < binary->start)
         return NO_ADDRESS;
-    bool is_wide_program = binary->is_program && binary->start >= program_base;
+    bool is_wide_program =
+        binary->is_program && binary->start >= program_base && binary->start < kernel_base;
     return address - binary->start + (is_wide_program ? program_base : 0);
 }
 

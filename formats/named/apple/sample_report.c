@@ -293,5 +293,5 @@ static bool recognise(Bytes head)
     return head_has_line(head, OPENING);
 }
 
-const StreamFormat sample_report_format = {"a report by sample", STANDING_RECORDING, false, recognise,
-                                           read_report};
+const StreamFormat sample_report_format = {"a report by sample", STANDING_RECORDING, false,
+                                           recognise, read_report};

@@ -132,7 +132,7 @@ static char *quoted_after(char *text, const char *key, Arena *arena, char **rest
         return NULL;
     start += strlen(key);
     char *end = start;
-    while (*end && !(*end == '"' && (!end[1] || end[1] == '(' || text_starts_with(end + 1, "  "))))
+    while (*end && !(*end == '"' && (!end[1] || end[1] == '(' || end[1] == ' ')))
         end++;
     *rest = end > *rest ? end : *rest;
     return arena_copy(arena, start, (size_t)(end - start));
@@ -262,4 +262,5 @@ static bool recognise(Bytes head)
            (head_has_line(head, "Steps:") || head_has_line(head, "Data Source:"));
 }
 
-const StreamFormat spindump_format = {"a report by spindump", STANDING_OTHER, false, recognise, read_dump};
+const StreamFormat spindump_format = {"a report by spindump", STANDING_OTHER, false, recognise,
+                                      read_dump};
