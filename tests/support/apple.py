@@ -1,11 +1,15 @@
 """Writes files in the shapes that Apple's profilers save, and reads anyprof's view of them."""
 
+import json
+import os
+import shlex
+import sys
 import textwrap
 from pathlib import Path
 
 import pytest
 
-from .command import snapshot
+from .command import PROGRAMS, snapshot
 
 UUID = "0A1B2C3D-0000-4000-8000-00000000000A"
 BASE = 0x104000000
@@ -241,3 +245,18 @@ def by_name(document, key):
 def totals(document, key):
     """Of "metrics", "threads" or "processes", by name."""
     return {item["name"]: item["total"] for item in document[key]}
+
+
+def install_stand_ins(monkeypatch):
+    """Puts a sample and an xcrun on the PATH; see programs/apple/stand_in.py."""
+    folder = Path("tools").resolve()
+    folder.mkdir()
+    for name in "sample", "xcrun":
+        words = shlex.join([sys.executable, "-S", str(PROGRAMS / "apple/stand_in.py"), name])
+        (folder / name).write_text(f'#!/bin/sh\nexec {words} "$@"\n')
+        (folder / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+
+
+def stand_in_commands():
+    return [json.loads(line) for line in Path("commands").read_text().splitlines()]
