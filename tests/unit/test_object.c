@@ -132,17 +132,6 @@ TEST(empty_descriptors_are_found_through_relocations)
                      symbol_named(image, "helper").address);
 }
 
-#else
-
-TEST(elf_without_libelf_says_why)
-{
-    CLEANUP(image_file_free) ImageFile file = {0};
-    Error error;
-    open_fixture("elf/x86_64/program", &file.file);
-    assert_false(object_read(file.file.bytes, "", &file, &error));
-    assert_non_null(strstr(error.message, "without libelf"));
-}
-
 TEST(a_dsym_has_dwarf_under_elf_names_and_no_code)
 {
     CLEANUP(image_file_free) ImageFile program = {0}, debug = {0};
@@ -195,8 +184,6 @@ int main(void)
         cmocka_unit_test(thumb_functions_have_even_addresses),
         cmocka_unit_test(mcount_called_through_the_got_is_an_import),
         cmocka_unit_test(empty_descriptors_are_found_through_relocations),
-#else
-        cmocka_unit_test(elf_without_libelf_says_why),
         cmocka_unit_test(a_dsym_has_dwarf_under_elf_names_and_no_code),
         cmocka_unit_test(pe_dwarf_has_its_long_name_and_no_padding),
         cmocka_unit_test(a_bad_slice_does_not_lose_the_others),
