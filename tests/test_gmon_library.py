@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support import apple
 from support.command import (
     ANYPROF,
     ROOT,
@@ -15,6 +16,7 @@ from support.command import (
     built_with,
     functions,
     gnu_gprof,
+    report,
     run,
     self_times,
     snapshot,
@@ -55,7 +57,8 @@ def test_calls_are_exact(compiler, flag):
     document = snapshot(program)
     assert calls(document) == EVERY_RUN
     assert arcs(document)["branch", "leaf"] == 1234
-    assert gnu_calls(program) == {"branch": 1, "leaf": 1236}
+    # GNU gprof drops a call from outside the executable.
+    assert gnu_calls(program) == (EVERY_RUN if flag == "-static" else {"branch": 1, "leaf": 1236})
 
 
 def test_the_library_may_be_named_before_the_source():
@@ -129,6 +132,36 @@ def test_a_prefix_names_the_file(variable, histograms):
     (written,) = Path("my runs").glob("one.[0-9]*")
     assert not Path("gmon.out").exists() and calls(snapshot(program, written)) == EVERY_RUN
     assert f"{histograms} histogram record" in gnu_gprof("-i", program, written).stdout
+
+
+def record_with_sample(monkeypatch, program, *options):
+    apple.install_stand_ins(monkeypatch)
+    apple.save(apple.SAMPLE, "report")
+    assert report("record", "--with=sample", "-o", "prof", *options, "--", program, "fork") == ""
+    assert not list(Path().glob("gmon.out*"))
+
+
+def test_calls_stand_beside_the_stacks_of_sample(monkeypatch):
+    program = instrumented("known.c")
+    record_with_sample(monkeypatch, program)
+    document = snapshot(program, "prof")
+    assert len(os.listdir("prof")) == 2
+    assert (calls(document), document["samples"]) == (EVERY_RUN, 95)
+
+
+def test_calls_are_left_out_if_the_samples_may_cover_less(monkeypatch):
+    record_with_sample(monkeypatch, instrumented("known.c"), "--duration=1")
+    assert len(os.listdir("prof")) == 1 and calls(snapshot("prof")) == {}
+
+
+@pytest.mark.skipif(not built_with("RECORDER"), reason="built without the recorder")
+@pytest.mark.parametrize("compiler", HOOKS)
+def test_calls_stand_beside_the_stacks_of_the_recorder(compiler):
+    report("record", "-o", "prof", "--", instrumented("known.c", compiler=compiler), "times")
+    document = snapshot("prof")
+    assert calls(document) == EVERY_RUN | {"light": 1, "heavy": 2}
+    assert arcs(document)["branch", "leaf"] == 1234
+    assert functions(document)["main"]["children"] > 0 and not Path("gmon.out").exists()
 
 
 def test_a_program_that_takes_the_signal_gets_no_times():

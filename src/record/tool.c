@@ -9,6 +9,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "record/call_counts.h"
 #include "record/command.h"
 #include "record/system.h"
 
@@ -172,28 +173,17 @@ static bool deliver(const Subject *subject, const char *report, const char *suff
     return true;
 }
 
-/* The gmon library writes call counts beside the report, and they are no profile without it. */
-static void discard_counts(const Run *run)
-{
-    CLEANUP(arena_free) Arena scratch = {0};
-    AUTO_ARRAY StringArray paths = {0};
-    folder_list_own(&run->folder, &scratch, &paths);
-    FOR_EACH (path, &paths)
-        unlink(*path);
-}
-
 bool tool_record(Run *run, MakeReport *make_report, const char *suffix, Error *error)
 {
     const char *report =
         arena_format(&run->arena, "%s/.%s%s", run->folder.path, run->folder.run, suffix);
-    folder_announce(&run->folder);
+    call_counts_expect(run);
     CLEANUP(subject_close) Subject subject = {0};
-    if (!subject_open(&subject, run, error) || !subject_release(&subject, error))
-        return false;
-    if (make_report(&subject, report, error) && deliver(&subject, report, suffix, error))
-        return true;
+    bool has_started = subject_open(&subject, run, error) && subject_release(&subject, error);
+    bool is_recorded = has_started && make_report(&subject, report, error) &&
+                       deliver(&subject, report, suffix, error);
     unlink(report);
     subject_close(&subject);
-    discard_counts(run);
-    return subject_went_unrecorded(&subject, error);
+    call_counts_collect(&subject, is_recorded);
+    return is_recorded || (has_started && subject_went_unrecorded(&subject, error));
 }

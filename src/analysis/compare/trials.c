@@ -171,7 +171,8 @@ static void remember_modules(Trials *trials, const Profile *profile, const Contr
         const char *library = trials->identities.items[shares[i].identity].library;
         SeenModule *seen = seen_module(
             trials, library ? library : string_set_intern(&trials->strings, "the program"));
-        bool is_whole = !has_names[function->module] && !profile->modules.items[function->module].arch;
+        bool is_whole =
+            !has_names[function->module] && !profile->modules.items[function->module].arch;
         const char **first = is_whole ? &seen->unnamed_in : &seen->named_in;
         *first = *first ? *first : trial;
     }

@@ -4,4 +4,7 @@
 
 #define GMON_MARK "anyp"
 
+/* If set, no time is taken, and the calls go to a file of this name with ".PID" after it. */
+#define GMON_CALLS_VARIABLE "ANYPROF_CALLS_PREFIX"
+
 enum { GMON_MARK_SIZE = 4, GMON_BUILD_ID_SIZE = 8 };

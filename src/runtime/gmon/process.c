@@ -74,7 +74,7 @@ __attribute__((noinline)) static void start(void)
     if (!gmon_is_in_program(&program, (uintptr_t)__builtin_return_address(0)))
         return;
     writer = getpid();
-    wants_times = !take_prefix_from("ANYPROF_CALLS_PREFIX");
+    wants_times = !take_prefix_from(GMON_CALLS_VARIABLE);
     if (wants_times) {
         take_prefix_from("GMON_OUT_PREFIX");
         anyprof_gmon_start_clock(&program);
