@@ -146,6 +146,10 @@ def test_a_deep_copy_sums_its_self_weights():
     assert (times["main"], times["solve(int, char)"], times["step"]) == near((0.25, 1.25, 0.9995))
 
 
+def test_each_heading_of_a_deep_copy_needs_its_own_columns():
+    assert "no Self Weight column" in refusal(f"{apple.DEEP_COPY}Weight\tSymbol Name\n")
+
+
 def test_a_cut_deep_copy_is_marked_as_too_low():
     text = cut_before(apple.DEEP_COPY, "500.00 ms   20.0%\t0 s")
     assert "incomplete-report" in codes(view(text), "warning")

@@ -51,12 +51,12 @@ typedef struct {
 static size_t split_cells(char *line, char **cells)
 {
     size_t count = 0;
-    while (line && count < MOST_COLUMNS) {
+    do {
         cells[count++] = line;
         line = strchr(line, '\t');
         if (line)
             *line++ = '\0';
-    }
+    } while (line && count < MOST_COLUMNS);
     return count;
 }
 
@@ -135,16 +135,19 @@ static bool read_heading(Copy *copy, char *line, Error *error)
     if (strstr(cells[0], "Bytes"))
         return FAIL(error, "it is of Allocations, which has no times; copy the call tree of Time "
                            "Profiler or CPU Profiler");
+    char *unit = NULL;
+    copy->self_column = copy->name_column = 0; /* Copies that were pasted together may differ. */
     for (size_t i = count; i-- > 1;) {
-        if (text_starts_with(after_blanks(cells[i]), "Self"))
+        if (text_starts_with(after_blanks(cells[i]), "Self")) {
             copy->self_column = i;
+            unit = strchr(cells[i], '(');
+        }
         if (text_starts_with(after_blanks(cells[i]), "Symbol Name"))
             copy->name_column = i;
     }
     if (!copy->self_column || copy->name_column < copy->self_column)
         return FAIL(error, "no Self Weight column comes before Symbol Name; show that column in "
                            "Instruments, and copy again");
-    char *unit = strchr(cells[copy->self_column], '(');
     copy->bare_unit = unit && take_text(&unit, "(") ? take_unit(&unit) : NULL;
     return true;
 }
@@ -231,13 +234,13 @@ static uint32_t add_clock(const Copy *copy, uint32_t process)
     Clock time = {METRIC_CPU, UNIT_SECONDS, SAMPLED_SOMEHOW, 1e9, .tick = 1};
     Clock cycles = {"cycles", "cycles", SAMPLED_SOMEHOW, 1, .tick = 1};
     return profile_clock(copy->reading->profile, process,
-                         copy->first_unit->is_time ? time : cycles);
+                         copy->first_unit && copy->first_unit->is_time ? time : cycles);
 }
 
-static void add_row(Copy *copy, Level level, char *name, double self)
+static void add_row(Copy *copy, const Level *caller, Level level, char *name, double self)
 {
     Profile *profile = copy->reading->profile;
-    Level outer = copy->levels.count ? *ARRAY_LAST(&copy->levels) : (Level){.stack = NO_INDEX};
+    Level outer = caller ? *caller : (Level){.stack = NO_INDEX};
     level.track = outer.track;
     level.is_frame = outer.is_frame || !enter_track(copy, name, &level.track);
     uint32_t location = level.is_frame || self > 0 ? locate(copy, &level, name) : NO_INDEX;
@@ -272,7 +275,7 @@ static bool read_row(Copy *copy, char *line, Error *error)
         return FAIL(error, "the indentation fits no caller above it, so the copy was edited");
     if ((caller && !explain(caller, level.unexplained, error)) || !explain(&level, self, error))
         return false;
-    add_row(copy, level, trimmed(name), self.value);
+    add_row(copy, caller, level, trimmed(name), self.value);
     return true;
 }
 
