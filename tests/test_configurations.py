@@ -59,6 +59,13 @@ def test_every_build_writes_the_same_bytes(operands, options):
     assert_same_as_reference(options, operands)
 
 
+@needs_reference
+@pytest.mark.parametrize("folder", sorted((FIXTURES / "elf").iterdir()), ids=lambda path: path.name)
+def test_either_elf_reader_gives_the_same_reports(folder):
+    for options in "-b -z -l", "--format=json -z":
+        assert_same_as_reference(options, (folder / "program", folder / "gmon.out"))
+
+
 def assert_same_as_reference(options, operands):
     ours, theirs = (
         run(name, *options.split(), *operands, text=False) for name in (ANYPROF, REFERENCE)
@@ -155,7 +162,7 @@ def test_the_static_program_records_with_the_library_beside_it():
     program = build("counted_calls.c", "-pg")
     shutil.copy(ANYPROF, "anyprof")
     assert (
-        "cannot find libanyprof-record.so" in run("./anyprof", "record", program, status=125).stderr
+        "cannot find libanyprof-record.so" in run("./anyprof", "record", program, status=1).stderr
     )
     shutil.copy(ANYPROF.with_name("libanyprof-record.so"), ".")
     run("./anyprof", "record", program)
