@@ -311,14 +311,14 @@ TEST(gperftools_keeps_the_executable_mappings)
 TEST(gperftools_on_macos_keeps_only_text_segments)
 {
     expect(spell(&little_64,
-                 STACKS TRAILER "'7ff800-7ff900 r-xp 0003c000 00:00 0 /System/Foundation\n"
-                                "7ffa00-7ffb00 r-xp 0ff3c000 00:00 0 /System/Foundation\n"
+                 STACKS TRAILER "'7ff800-7ff900 r-xp 0003c000 00:00 0 /libSystem.dylib\n"
+                                "7ffa00-7ffb00 r-xp 0ff3c000 00:00 0 /libSystem.dylib\n"
                                 "00004000-100004000 r-xp 00000000 00:00 0 /app\n"
                                 "100004000-100008000 r-xp 00000000 00:00 0 /app\n"
                                 "100008000-10000c000 r-xp 00004000 00:00 0 /app\n'"),
            &no_hint,
-           GPERFTOOLS " (/System/Foundation 7ff800-7ff900 base 7ff800) (/app 100004000-100008000 "
-                      "base 100004000 program)");
+           "gperftools 7@250:1004 (/libSystem.dylib 7ff800-7ff900 base 7ff800) "
+           "(/app 100004000-100008000 base 100004000 program)");
 }
 
 TEST(gperftools_cut_short_keeps_whole_stacks)
