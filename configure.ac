@@ -22,6 +22,11 @@ for package in $1; do
   fi
 done])
 
+dnl ADD_PARENT_FOLDER(name): for <name/header.h>, where pkg-config may give only the header's own folder.
+m4_define([ADD_PARENT_FOLDER], [
+AS_IF([folder=`$PKG_CONFIG --variable=includedir $1 2>/dev/null` && test "${folder%/$1}" != /usr/include],
+  [CPPFLAGS="$CPPFLAGS -isystem ${folder%/$1}"])])
+
 dnl FIND_LIBRARY(header, function, library names, if found, if not)
 m4_define([FIND_LIBRARY], [
 found=no
@@ -111,6 +116,7 @@ AS_IF([test $found = yes],
   [AC_SEARCH_LIBS([__cxa_demangle], [stdc++ c++abi c++], [], [MISSING([The C++ library], [g++], [gcc-c++], [])])])
 
 ADD_PACKAGE([json-c])
+ADD_PARENT_FOLDER([json-c])
 FIND_LIBRARY([json-c/json.h], [json_tokener_parse_ex], [json-c], [],
   [MISSING([json-c], [libjson-c-dev], [json-c-devel], [json-c])])
 
@@ -126,9 +132,7 @@ AS_IF([test $with_lzma != no], [
 
 AS_IF([test $with_capstone != no], [
   ADD_PACKAGE([capstone])
-  # Its pkg-config file may name the folder of the header and not the one above.
-  AS_IF([folder=`$PKG_CONFIG --variable=includedir capstone 2>/dev/null` && test "${folder%/capstone}" != /usr/include],
-    [CPPFLAGS="$CPPFLAGS -isystem ${folder%/capstone}"])
+  ADD_PARENT_FOLDER([capstone])
   FIND_LIBRARY([capstone/capstone.h], [cs_open], [capstone],
     [AC_DEFINE([HAVE_CAPSTONE], [1], [Capstone is available.])],
     [GO_WITHOUT([capstone], [libcapstone-dev], [capstone-devel], [capstone], [instructions])])])
