@@ -52,7 +52,8 @@ static void put_part(Output *out, unsigned field, Output *part)
 static void put_string(PprofEncoder *encoder, Output *out, unsigned field, const char *text)
 {
     if (text)
-        put_number(out, field, string_set_add(&encoder->strings, text));
+        put_number(out, field,
+                   string_set_add(&encoder->strings, text_printable(&encoder->arena, text)));
 }
 
 /* ValueType and Label both start with two strings. */
@@ -103,7 +104,8 @@ void pprof_start(PprofEncoder *encoder, const Report *report)
     string_set_add(&encoder->strings, "");
     choose_names(encoder);
     bool is_time = counts_seconds(profile);
-    PprofLabel type = {profile->metric.name, is_time ? "nanoseconds" : "count"};
+    const char *unit = counts_events(profile) ? "count" : profile->metric.unit;
+    PprofLabel type = {profile->metric.name, is_time ? "nanoseconds" : unit};
     put_pair(encoder, &encoder->message, PROFILE_SAMPLE_TYPE, type);
     put_pair(encoder, &encoder->message, PROFILE_PERIOD_TYPE, type);
     put_number(&encoder->message, PROFILE_PERIOD,
@@ -130,8 +132,7 @@ static void put_line(PprofEncoder *encoder, Subject function, uint32_t line)
         /* Where the two are equal, pprof cuts whatever is in brackets out of the name. */
         if (function.symbol &&
             !(text_equal(function.symbol, function.name) && strpbrk(function.name, "<([")))
-            put_string(encoder, inner, FUNCTION_SYMBOL,
-                       text_printable(&encoder->arena, function.symbol));
+            put_string(encoder, inner, FUNCTION_SYMBOL, function.symbol);
         put_string(encoder, inner, FUNCTION_FILE, function.file);
         put_number(inner, FUNCTION_LINE, function.line);
         put_part(&encoder->message, PROFILE_FUNCTION, inner);
