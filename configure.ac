@@ -41,7 +41,6 @@ OPTIONAL([libiberty], [demangle with the C++ library instead])
 OPTIONAL([zstd], [do not read debug sections compressed with zstd])
 OPTIONAL([recorder], [do not build the library that anyprof record preloads])
 OPTIONAL([lzma], [do not read MiniDebugInfo])
-OPTIONAL([capstone], [do not disassemble])
 OPTIONAL([debuginfod], [do not fetch debug files from a debuginfod server])
 OPTIONAL([libplist], [find a bundle's executable without reading Info.plist])
 
@@ -129,13 +128,6 @@ AS_IF([test $with_lzma != no], [
   FIND_LIBRARY([lzma.h], [lzma_stream_decoder], [lzma],
     [AC_DEFINE([HAVE_LZMA], [1], [liblzma is available.])],
     [GO_WITHOUT([lzma], [liblzma-dev], [xz-devel], [xz], [MiniDebugInfo])])])
-
-AS_IF([test $with_capstone != no], [
-  ADD_PACKAGE([capstone])
-  ADD_PARENT_FOLDER([capstone])
-  FIND_LIBRARY([capstone/capstone.h], [cs_open], [capstone],
-    [AC_DEFINE([HAVE_CAPSTONE], [1], [Capstone is available.])],
-    [GO_WITHOUT([capstone], [libcapstone-dev], [capstone-devel], [capstone], [instructions])])])
 
 # The client brings libcurl and TLS, which would slow every start. So it is loaded when it is
 # needed, and only its header is needed here.

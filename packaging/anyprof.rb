@@ -9,7 +9,6 @@ class Anyprof < Formula
 
   depends_on "autoconf" => :build
   depends_on "pkgconf" => [:build, :test]
-  depends_on "capstone"
   depends_on "dwarfutils"
   depends_on "json-c"
   depends_on "libplist"
@@ -20,7 +19,7 @@ class Anyprof < Formula
   def install
     system "make", "configure"
     system "./configure", "--prefix=#{prefix}", "--without-libelf", "--without-libiberty",
-           "--with-capstone", "--with-libplist", "--with-lzma", "--with-zstd"
+           "--with-libplist", "--with-lzma", "--with-zstd"
     system "make", "install"
   end
 

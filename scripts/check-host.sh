@@ -98,7 +98,7 @@ homebrew)
     ;;
 lean)
     configure_with json-c-old --without-libiberty --without-zstd --without-libplist \
-        --without-lzma --without-capstone --without-debuginfod --without-recorder
+        --without-lzma --without-debuginfod --without-recorder
     check_native tests/test_configurations.py "$BYTE_TESTS" "$JSON_TESTS"
     ;;
 static)

@@ -40,13 +40,12 @@ set_up() {
     borrow "$system/libexpat.so" /usr/include/expat.h /usr/include/expat_external.h
     borrow "$system/liblzma.so" /usr/include/lzma.h /usr/include/lzma
     borrow "$system/libplist-2.0.so" /usr/include/plist
-    borrow "$system/libcapstone.so" /usr/include/capstone
     printf '%s\n' iconv iconv_open iconv_close | stub iconv
     # Named in LIBS, since zig would build a C++ library from source.
     echo __cxa_demangle | stub demangle
     "$sources/configure" --quiet --host="$target" CC="zig cc -target $target" AR="zig ar" \
         CFLAGS="-O0 -g0 -fno-sanitize=all" CPPFLAGS="-isystem $PWD/include" LDFLAGS="-L$PWD/lib" \
-        LIBS=-ldemangle PKG_CONFIG=false --with-zstd --with-lzma --with-libplist --with-capstone \
+        LIBS=-ldemangle PKG_CONFIG=false --with-zstd --with-lzma --with-libplist \
         2>configure.err || { cat configure.err >&2 && exit 1; }
 }
 

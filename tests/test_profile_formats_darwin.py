@@ -74,7 +74,9 @@ def test_a_jump_to_mcount_is_no_mismatch(shift, is_mismatch):
     """If leaf ended in one, its return address in helper would be recorded as a callee."""
     program = MachoRun("i386")
     arc = program.sites["main", "helper"], program.sites["helper", "leaf"] + shift, 12
-    document = snapshot("--allow-mismatch", program.path, darwin_profile("i386").arcs([arc]).write())
+    document = snapshot(
+        "--allow-mismatch", program.path, darwin_profile("i386").arcs([arc]).write()
+    )
     assert ("executable-mismatch" in codes(document)) == is_mismatch
 
 
@@ -177,7 +179,7 @@ def test_a_missing_library_is_one_row(slides):
 
 @pytest.mark.parametrize("arch, slide", [("arm64", 0x2F4000), ("x86_64", 0)])
 def test_gperftools_on_macos(arch, slide):
-    """As in real files: segments downwards, then a trampoline and a doubtful frame in each stack."""
+    """As in real files: segments downwards, and a trampoline and a doubtful frame in stacks."""
     program, base = MachoRun(arch, slide), 0x100000000 + slide
     in_helper, to_leaf = program.sites["main", "helper"], program.sites["helper", "leaf"]
     dyld = 0x18E000100

@@ -52,7 +52,9 @@ EDITS = {
     "four lines on top": lambda text: "/* new */\n" * 4 + text,
     "one line on top": lambda text: "int added;\n" + text,
     "two lines off the top": lambda text: text.split("\n", 2)[2] + "int a;\nint b;\n",
-    "a line into the last function": lambda text: text.replace("    hot(1);\n", "    hot(1);\n" * 2),
+    "a line into the last function": lambda text: text.replace(
+        "    hot(1);\n", "    hot(1);\n" * 2
+    ),
     "a line out of the last function": lambda text: text.replace("    hot(1);\n", "") + "\n",
 }
 
@@ -216,7 +218,9 @@ end
 """
 
 
-@pytest.mark.parametrize("name, text, compiler", [("a.cc", CXX, "g++"), ("a.f90", FORTRAN, "gfortran")])
+@pytest.mark.parametrize(
+    "name, text, compiler", [("a.cc", CXX, "g++"), ("a.f90", FORTRAN, "gfortran")]
+)
 def test_functions_are_found_in_other_languages(name, text, compiler):
     program = profile(text, name, (compiler, "-g"))
     anyprof(program, "--format=json", "-o", "s.json")

@@ -51,7 +51,9 @@ def test_no_report_writes_a_control_character(source):
     commands = [f"{words} spoilt.json" for words in REPORTS]
     commands += [f"diff --format={name} spoilt.json spoilt.json" for name in ("top", "markdown")]
     results = {words: anyprof(*words.split(), status=None, text=False) for words in commands}
-    assert [words for words, out in results.items() if CONTROL.search(out.stdout + out.stderr)] == []
+    assert [
+        words for words, out in results.items() if CONTROL.search(out.stdout + out.stderr)
+    ] == []
     assert b"\\x1b[2J" in results["--format=top spoilt.json"].stdout
 
 

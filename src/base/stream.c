@@ -184,6 +184,7 @@ bool stream_load(Stream *stream, File *file, Error *error)
                         "save it as a plain file first",
                         LARGEST_UNMAPPED >> 30);
         ARRAY_RESERVE(&whole, block.size);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a block has data. */
         memcpy(whole.items + whole.count, block.data, block.size);
     }
     if (!stream_check(stream, error))

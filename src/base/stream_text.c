@@ -75,7 +75,7 @@ void stream_begin_text(Stream *stream)
 /* The place of the first `byte` in [from, end), or else `end`. */
 static size_t find_byte(const uint8_t *data, int byte, size_t from, size_t end)
 {
-    const uint8_t *found = from < end ? memchr(data + from, byte, end - from) : NULL;
+    const uint8_t *found = data && from < end ? memchr(data + from, byte, end - from) : NULL;
     return found ? (size_t)(found - data) : end;
 }
 
@@ -119,7 +119,7 @@ bool stream_line(Stream *stream, TextLine *line)
     size_t ending = !is_unended;
     if (is_unended && stream->failure) /* Not the file's last line, but part of a line. */
         return false;
-    if (!is_unended && bytes.data[length] == '\r') {
+    if (!is_unended && stream->buffer[stream->start + length] == '\r') {
         bytes = stream_buffered(stream, length + 2);
         ending += length + 1 < bytes.size && bytes.data[length + 1] == '\n';
     }

@@ -29,7 +29,11 @@ def sample_everything(program):
     etext = re.search(r"(?m)^(\w+) \w _{0,2}etext$", run(tool("llvm-nm"), program).stdout)
     high = (int(etext[1], 16) + 3) // 4 * 4 if etext and "ELF" in listing else high
     order = ">" if "BigEndian" in listing else "<"
-    return Gmon(word, order).histogram(low, high, ticks, bins=(high - low) // 2).write("everything.out")
+    return (
+        Gmon(word, order)
+        .histogram(low, high, ticks, bins=(high - low) // 2)
+        .write("everything.out")
+    )
 
 
 def chains(document):

@@ -51,9 +51,8 @@ typedef ARRAY(double) Amounts;
 
 static Amounts program_amounts(const Profile *profile)
 {
-    Amounts amounts = {0};
-    FOR_EACH (clock, &profile->clocks)
-        ARRAY_PUSH(&amounts, 0);
+    size_t count = profile->clocks.count;
+    Amounts amounts = {allocate(count, sizeof *amounts.items), count, count};
     AUTO_FREE bool *is_overhead = allocate(profile->functions.count, sizeof *is_overhead);
     for (size_t i = 0; i < profile->functions.count; i++)
         is_overhead[i] = profile_is_overhead(profile, &profile->functions.items[i]);
