@@ -27,7 +27,7 @@ def sample_everything(program):
     low, high = low // 4 * 4, (low + size + 3) // 4 * 4
     ticks = dict.fromkeys(range(low, high, 2), 1)
     etext = re.search(r"(?m)^(\w+) \w _{0,2}etext$", run(tool("llvm-nm"), program).stdout)
-    high = (int(etext[1], 16) + 3) // 4 * 4 if etext and "ELF" in listing else high
+    high = (int(etext[1], 16) + 3) // 4 * 4 if etext and "ElfHeader" in listing else high
     order = ">" if "BigEndian" in listing else "<"
     return (
         Gmon(word, order)
