@@ -87,7 +87,8 @@ def test_debug_link_on_other_machines(name):
     original = FIXTURES / name
     run(tool("llvm-objcopy"), "--only-keep-debug", original, "symbols")
     run("llvm-objcopy", "--strip-all", "--add-gnu-debuglink=symbols", original, "program")
-    assert {"main", "ping"} <= set(functions(assert_found("program", original, inlined=False)))
+    document = assert_found("program", original, inlined=False, profile=sample_everything(original))
+    assert {"main", "ping"} <= set(functions(document))
 
 
 def test_debug_link_of_a_program_reached_through_a_symbolic_link():

@@ -24,7 +24,7 @@ def test_top():
     assert cells[2][:3] == ["100.00", "125.00", "+25.0%"]
     assert cells[2][4:] == ["7", "7", "0%", "REGRESSION", "solve"]
     assert cells[3][:3] + cells[3][-2:] == ["5.00", "-", "-100.0%", "vanished", "gone"]
-    assert lines[-1] == "Verdict: regression. The time grew by more than 20% in 1 function."
+    assert lines[-1] == "Verdict: regression. The CPU time grew by more than 20% in 1 function."
 
 
 def test_csv():

@@ -20,7 +20,8 @@ def seconds(text):
 def profile_sources(*paths):
     """Builds files that each define a function fN, and gives fN 100 - N samples."""
     Path("main.c").write_text("int main(void) { return 0; }\n")
-    program = build(Path("main.c").resolve(), *paths, "-g", "-w", "-no-pie", "-fno-pie")
+    flags = "-g", "-w", "-no-pie", "-fno-pie", "-falign-functions=16"
+    program = build(Path("main.c").resolve(), *paths, *flags)
     table = symbol_table(program)
     low, high = table["_init"][0], (table["_fini"][0] + 3) // 4 * 4
     ticks = {table[f"f{i}"][0]: 100 - i for i in range(len(paths))}

@@ -146,8 +146,8 @@ def test_warnings_about_the_data_come_back():
 
 def test_a_version_1_file_still_opens():
     path = FIXTURES / "saved/version-1.json"
-    jsonschema.validate(json.loads(path.read_text()), SCHEMA)
     document = snapshot(path)
+    jsonschema.validate(document, SCHEMA)
     assert arcs(document) == ARCS
     seconds = {name: f["self"] for name, f in functions(document).items() if f["self"]}
     assert seconds == pytest.approx({"leaf": 2.26, "helper": 0.72, "pong": 0.09, "fact": 0.02})
@@ -335,7 +335,7 @@ def test_edits_that_void_the_indexes(document):
     assert "out of order" in refusal({**document, "functions": by_time})
     assert "add up" in refusal({**document, "samples": []})
     assert "add up" in refusal({**document, "processes": document["processes"][1:]})
-    assert "is not an array" in refusal({**document, "samples": {}})
+    assert "is not an array" in refusal({**document, "functions": {}})
     del document["locations"]
     assert 'no "locations"' in refusal(document)
 

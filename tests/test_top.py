@@ -26,14 +26,14 @@ def top(*arguments):
 
 def words(text, name):
     """The cells of the row that names `name`, less its bar."""
-    [line] = [line for line in text.splitlines() if name in line.split()]
+    [line] = [line for line in text.splitlines() if name in line.split() and ": " not in line]
     return re.sub("[#\u2588-\u258f]|\\+-|\u00b1", "", line).split()
 
 
 def on_terminal(columns, lines, *arguments, **variables):
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 0, 0))
-    environment = {"TERM": "xterm", "LC_ALL": "C.UTF-8", **variables}
+    environment = {"TERM": "xterm", "PAGER": "cat", "LC_ALL": "C.UTF-8", **variables}
     with subprocess.Popen([ANYPROF, *arguments], stdout=theirs, stderr=theirs, env=environment):
         os.close(theirs)
         screen = b""

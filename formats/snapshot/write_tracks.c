@@ -124,7 +124,10 @@ static void open_track(Json *json, const Track *track)
 {
     open_row(json);
     json_index(json, "process", track->process);
-    json_known(json, "id", track->id, track->id);
+    if (track->id)
+        json_count(json, "id", track->id);
+    else
+        json_null(json, "id");
     json_text(json, "name", track->name);
 }
 

@@ -115,7 +115,7 @@ void json_count(Json *json, const char *key, uint64_t count)
 void json_known(Json *json, const char *key, uint64_t count, bool is_known)
 {
     if (is_known)
-        json_count(json, key, count);
+        put_unsigned(start_value(json, key), count, 0);
     else
         json_null(json, key);
 }

@@ -27,8 +27,9 @@ void json_text(Json *json, const char *key, const char *text);
 void json_number(Json *json, const char *key, double value);
 /* The same, but with only 9 digits unless it is whole. */
 void json_rounded(Json *json, const char *key, double value);
+/* A string where a double could not hold it. */
 void json_count(Json *json, const char *key, uint64_t count);
-/* Or null, unless `is_known`. */
+/* Always a number, however large, as scripts expect; or null, unless `is_known`. */
 void json_known(Json *json, const char *key, uint64_t count, bool is_known);
 /* NO_INDEX becomes null. */
 void json_index(Json *json, const char *key, uint32_t index);

@@ -143,7 +143,7 @@ static bool came_too_late(const Tool *tool, const Subject *subject)
         tool_said(tool, "Cannot find process"))
         return true;
     return subject->has_ended && subject->end - subject->start < SLOWEST_ATTACHMENT &&
-           !was_refused(tool) && !WIFSIGNALED(tool->status);
+           !was_refused(tool) && !tool_said(tool, "Failed to attach") && !WIFSIGNALED(tool->status);
 }
 
 bool tool_explain_failure(const Tool *tool, const char *name, const Subject *subject, Error *error)

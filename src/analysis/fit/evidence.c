@@ -7,7 +7,7 @@
 #include "names/clones.h"
 
 /* How far before the end of .text MinGW's etext may lie; the constructor lists follow it. */
-enum { PE_TEXT_TAIL = 4096, START_UP_CODE = 256 };
+enum { PE_TEXT_TAIL = 4096, START_UP_CODE = 256, ENTRY_CODE = 128 };
 
 static const Section *main_text(const Image *image)
 {
@@ -170,14 +170,16 @@ static void weigh_samples(const Recording *recording, Fit *fit, size_t probe_lim
     }
 }
 
-/* A range that a program chose is narrow and ends where a function does. */
+/* A range that a program chose is narrow, and either ends where a function does or leaves out the
+ * C library's entry code. */
 static bool could_be_whole_program(const Histogram *range, const Section *text, const Fit *fit)
 {
     uint64_t high = link_address(fit->image, range->high, fit->offset);
     Extent last = image_region_at(fit->image, high);
     bool cuts_function = high >= last.low + 4 && high + 4 <= last.high;
-    return link_address(fit->image, range->low, fit->offset) <= text->address + START_UP_CODE &&
-           (range->high - range->low > text->size / 2 || cuts_function);
+    uint64_t low = link_address(fit->image, range->low, fit->offset);
+    return (low <= text->address + START_UP_CODE && range->high - range->low > text->size / 2) ||
+           (low <= text->address + ENTRY_CODE && cuts_function);
 }
 
 /* Only a compiled-in hook can write an arc, and its callee follows a call or is an entry. */

@@ -136,7 +136,8 @@ static Finding check_function(Checker *checker, const Landmark *landmark)
     const Definition *around = outline_find(checker->outline, landmark->line);
     uint32_t line = landmark->line;
     if (around && landmark->kind != LANDMARK_NAME && landmark->kind >= LANDMARK_ENTRY &&
-        is_just_before_brace(checker, landmark, around))
+        is_just_before_brace(checker, landmark, around) &&
+        lines_have_word(checker, line, line, word))
         return FAILS;
     if (!*word || lines_have_word(checker, line, line, word))
         return *word ? HOLDS : SAYS_NOTHING;

@@ -40,8 +40,9 @@ bool word_is_in(const char *text, const char *list)
 static Language language_of(const char *path, const SourceLines *lines)
 {
     static const char *const suffixes[] = {
-        [LANGUAGE_BRACES] = " c h cc cp cpp cxx hh hp hpp hxx tcc tpp txx ipp inl inc def i ii ixx "
-                            "cppm ino m mm cu cuh hip cl ispc upc rs go d swift zig java cs ",
+        [LANGUAGE_BRACES] =
+            (" c h cc cp cpp cxx hh hp hpp hxx tcc tpp txx ipp inl inc def i ii ixx "
+             "cppm ino m mm cu cuh hip cl ispc upc rs go d swift zig java cs "),
         [LANGUAGE_FORTRAN] = " f for ftn fpp f77 f90 f95 f03 f08 f18 fh cuf ",
         [LANGUAGE_WORDS] = " adb ads pas pp py jl nim ",
         [LANGUAGE_OTHER] = " s sx asm y yy ypp l ll lex rl re pyx pxd ml hs "};
@@ -64,7 +65,8 @@ typedef struct {
 
 static void open_quotation(Quotation *open, const char *line, const char *at)
 {
-    size_t delimiter = *at == '"' && at > line && at[-1] == 'R' ? strcspn(at + 1, "( \\") : SIZE_MAX;
+    size_t delimiter =
+        *at == '"' && at > line && at[-1] == 'R' ? strcspn(at + 1, "( \\") : SIZE_MAX;
     *open = (Quotation){.closing = {*at}, .is_comment = *at == '/', .has_escapes = *at == '"'};
     if (open->is_comment) {
         snprintf(open->closing, sizeof open->closing, "*/");
@@ -120,8 +122,10 @@ static void blank_braces_line(Quotation *open, char *line)
 static void blank_fortran_line(char *line)
 {
     char *start = line + indentation_of(line);
-    bool is_fixed_comment = *line == '*' || (tolower((unsigned char)*line) == 'c' && line[1] == ' ');
-    bool is_continuation = start == line + 5 && start[1] != ' ' && !isalpha((unsigned char)start[1]);
+    bool is_fixed_comment =
+        *line == '*' || (tolower((unsigned char)*line) == 'c' && line[1] == ' ');
+    bool is_continuation =
+        start == line + 5 && start[1] != ' ' && !isalpha((unsigned char)start[1]);
     if (is_fixed_comment ? !strchr(line, '=') && line[1] != '$'
                          : *start == '!' && start[1] != '$' && !is_continuation)
         *line = '\0';

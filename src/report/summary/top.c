@@ -28,8 +28,9 @@ static void add_title(Page *page)
         return;
     }
     put_text(out, "### ");
-    put_markdown_name(out, name);
-    put_markdown_text(out, arena_format(&page->arena, " (%s)", details));
+    put_markdown_name(out, text_printable(&page->arena, name));
+    put_markdown_text(out,
+                      arena_format(&page->arena, " (%s)", text_printable(&page->arena, details)));
     put_char(out, '\n');
 }
 
@@ -77,7 +78,7 @@ static void add_elapsed(Page *page)
     page_say(page, STYLE_PLAIN, "", "%.*f seconds elapsed, with %.2f CPUs busy.%s", page->decimals,
              elapsed, cpu / elapsed,
              has_waits && cpu < mostly_idle * elapsed
-                 ? " Most of it was waiting: --metric=wall shows where."
+                 ? " Most of it was off the CPU: --metric=wall shows where."
                  : "");
 }
 
