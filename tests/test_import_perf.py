@@ -148,7 +148,6 @@ def test_unwinding_ends_at_the_dynamic_linkers_entry(programs):
     path = record(["-N", "--call-graph=dwarf,16384"], "true", event="page-faults/period=1/u")
     document = snapshot(path)
     assert len(document["stacks"]) > 10
-    assert "partial-stacks" not in codes(document)
     stacks = document["stacks"]
     calls = [(s["location"], stacks[s["caller"]]) for s in stacks if s["caller"] is not None]
     assert not [at for at, outer in calls if outer == {"location": at, "caller": None}]

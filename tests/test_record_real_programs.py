@@ -46,7 +46,13 @@ a b c:
 )
 def test_pythons_own_tests(part):
     # A job in the background inherits an ignored SIGINT, which these tests need.
-    record("sh", "-c", 'env --default-signal "$0" -m unittest "$1" 2>log', sys.executable, f"test.{part}")
+    record(
+        "sh",
+        "-c",
+        'env --default-signal "$0" -m unittest "$1" 2>log',
+        sys.executable,
+        f"test.{part}",
+    )
     assert Path("log").read_text().splitlines()[-1].startswith("OK")
 
 

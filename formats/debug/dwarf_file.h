@@ -86,7 +86,8 @@ typedef struct {
     bool has_named_file;
 } FileRepair;
 
-/* Steps over the next row of a DWARF 5 table, and says whether its file is 1 whatever libdwarf says. */
+/* Steps over the next row of a DWARF 5 table, and says whether its file is 1 whatever libdwarf
+ * says. */
 bool next_row_is_in_first_file(FileRepair *repair);
 
 typedef struct {

@@ -130,8 +130,8 @@ static void visit_table(Unit *unit, RowVisitor *visit, void *context)
     Dwarf_Line_Context table;
     LineHeader header;
     if (!has_line_table(unit, &header) ||
-        !dwarf_file_ok(file, dwarf_srclines_b(unit->header.die, &version, &table_count, &table,
-                                              &file->error)))
+        !dwarf_file_ok(
+            file, dwarf_srclines_b(unit->header.die, &version, &table_count, &table, &file->error)))
         return;
     if (!unit->files.count)
         read_files(unit, table, version == 5);
@@ -165,8 +165,10 @@ static void survey_row(Unit *unit, const Row *row, void *context)
     FileFacts *facts = unit_file_facts(unit, row->file);
     if (facts && !row->ends_sequence &&
         dwarf_file_ok(unit->file, dwarf_lineoff_b(row->handle, &column, &unit->file->error)))
-        source_facts_mark(context, facts, (Landmark){.kind = LANDMARK_CODE, .line = (uint32_t)row->line,
-                                                     .column = (uint32_t)column});
+        source_facts_mark(context, facts,
+                          (Landmark){.kind = LANDMARK_CODE,
+                                     .line = (uint32_t)row->line,
+                                     .column = (uint32_t)column});
 }
 
 void unit_survey_rows(Unit *unit, SourceFacts *facts)

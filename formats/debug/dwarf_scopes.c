@@ -60,7 +60,8 @@ void unit_read_scopes(Unit *unit)
     AUTO_DIE Dwarf_Die split_die = unit_open_split(unit);
     if (!split_die && !may_have_inlining(unit))
         return;
-    walk_scopes(split_die ? unit->split : unit->file, split_die ? split_die : unit->header.die, visit_scope, unit);
+    walk_scopes(split_die ? unit->split : unit->file, split_die ? split_die : unit->header.die,
+                visit_scope, unit);
     range_map_finish(&unit->innermost_scopes, LAST_ADDED_WINS);
 }
 

@@ -1,4 +1,5 @@
-/* What a unit says of its source files: each one's MD5, or else where its functions and code are. */
+/* What a unit says of its source files: each one's MD5, or else where its functions and code are.
+ */
 #include "formats/debug/dwarf_unit.h"
 
 typedef struct {
@@ -17,12 +18,14 @@ static Dwarf_Die declaration_of(const Unit *unit, Dwarf_Die die)
     if (link.kind != VALUE_REFERENCE ||
         !dwarf_file_ok(file, dwarf_die_CU_offset_range(die, &start, &length, &file->error)) ||
         link.number - start >= length ||
-        !dwarf_file_ok(file, dwarf_offdie_b(file->debug, link.number, true, &declaration, &file->error)))
+        !dwarf_file_ok(file,
+                       dwarf_offdie_b(file->debug, link.number, true, &declaration, &file->error)))
         return NULL;
     return declaration;
 }
 
-static DieValue own_or_declared(DwarfFile *file, Dwarf_Die die, Dwarf_Die declaration, Dwarf_Half name)
+static DieValue own_or_declared(DwarfFile *file, Dwarf_Die die, Dwarf_Die declaration,
+                                Dwarf_Half name)
 {
     DieValue value = die_value(file, die, name);
     return value.kind || !declaration ? value : die_value(file, declaration, name);

@@ -164,7 +164,8 @@ bool symbol_list_read(Bytes text, Image *image, Error *error)
     AUTO_ARRAY SymbolArray symbols = {0};
     uint64_t own_text_end = image->text_end;
     image->text_end = 0;
-    if (!read_lines(copy, image, &symbols, error) || !check_symbols(&symbols, error) || !reconcile(image, &symbols, error))
+    if (!read_lines(copy, image, &symbols, error) || !check_symbols(&symbols, error) ||
+        !reconcile(image, &symbols, error))
         return false;
     image->lists_text_end = image->text_end != 0;
     image->text_end = image->lists_text_end ? image->text_end : own_text_end;

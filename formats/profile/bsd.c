@@ -101,8 +101,8 @@ static bool find_bsd44_layout(Bytes bytes, Cursor *cursor)
 static bool is_from_psp(const BsdHeader *header, const Target *hint)
 {
     enum { HEADER_SIZE = 32 };
-    return hint->machine == MACHINE_MIPS && hint->system == SYSTEM_UNKNOWN && header->size % 4 == 0 &&
-           header->size - HEADER_SIZE - (header->high - header->low) <= 4;
+    return hint->machine == MACHINE_MIPS && hint->system == SYSTEM_UNKNOWN &&
+           header->size % 4 == 0 && header->size - HEADER_SIZE - (header->high - header->low) <= 4;
 }
 
 /* FreeBSD's counter type: the width in bits, negative if signed. NetBSD and MinGW leave junk in

@@ -200,7 +200,8 @@ static bool gnu_read(Bytes bytes, const Target *hint, Recording *recording, Erro
     recording->counts_calls = recording->may_choose_range = true;
     /* Clang does not pass the caller's address to glibc's _mcount there. */
     if (hint->machine == MACHINE_AARCH64)
-        recording->lost_calls = ". On AArch64, glibc also loses the calls of code from Clang; use GCC or 'anyprof record'";
+        recording->lost_calls = ". On AArch64, glibc also loses the calls of code from Clang; use "
+                                "GCC or 'anyprof record'";
     recording->site_rounding = 2 * survey.cursor.word_size;
     return read_records(&survey, recording, error) && check_ending(&survey, recording, error);
 }

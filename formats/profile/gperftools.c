@@ -47,7 +47,8 @@ static bool read_stacks(Cursor *cursor, Recording *recording, Error *error)
         ARRAY_PUSH(&recording->traces,
                    (Trace){.ticks = ticks, .leaf = (uint32_t)recording->frames.count});
         for (uint32_t caller = (uint32_t)recording->frames.count + 1; cursor_left(&stack); caller++)
-            ARRAY_PUSH(&recording->frames, (Frame){.address = cursor_word(&stack), .caller = caller});
+            ARRAY_PUSH(&recording->frames,
+                       (Frame){.address = cursor_word(&stack), .caller = caller});
         ARRAY_LAST(&recording->frames)->caller = NO_INDEX;
         recording->histogram_records++;
     }
@@ -132,7 +133,8 @@ static bool gperftools_read(Bytes bytes, const Target *hint, Recording *recordin
     recording->has_stacks = true;
     if (!read_stacks(&cursor, recording, error) || !read_mappings(&cursor, recording, error))
         return false;
-    recording->unmapped_cause = "they are in generated code, or in a library that was closed with dlclose, which 'anyprof record' follows";
+    recording->unmapped_cause = "they are in generated code, or in a library that was closed with "
+                                "dlclose, which 'anyprof record' follows";
     if (gperftools_is_from_darwin(recording))
         gperftools_mend_darwin(recording);
     else

@@ -111,7 +111,8 @@ static void mend_stack(Recording *recording, uint32_t leaf)
 void gperftools_mend_darwin(Recording *recording)
 {
     recording->target.system = SYSTEM_DARWIN;
-    recording->unmapped_cause = "they are in dyld, which is never listed, or in a library that was closed";
+    recording->unmapped_cause =
+        "they are in dyld, which is never listed, or in a library that was closed";
     keep_text_segments(recording);
     FOR_EACH (trace, &recording->traces)
         mend_stack(recording, trace->leaf);

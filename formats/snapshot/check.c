@@ -45,30 +45,48 @@ static bool clocks_are_in_range(const Process *process, size_t clock_count)
 
 static bool fits_track(const Profile *profile, bool has_pool, uint32_t track, uint32_t clock)
 {
-    return clock < profile->clocks.count && (track == NO_INDEX ? has_pool : track < profile->tracks.count);
+    return clock < profile->clocks.count &&
+           (track == NO_INDEX ? has_pool : track < profile->tracks.count);
 }
 
 static bool has_time_if_due(const Profile *profile, const Sample *sample)
 {
-    uint32_t process = sample->track == NO_INDEX ? NO_INDEX : profile->tracks.items[sample->track].process;
-    return (sample->time != NO_TIME) == (process != NO_INDEX && profile->processes.items[process].time_step);
+    uint32_t process =
+        sample->track == NO_INDEX ? NO_INDEX : profile->tracks.items[sample->track].process;
+    return (sample->time != NO_TIME) ==
+           (process != NO_INDEX && profile->processes.items[process].time_step);
 }
 
 static bool check_tracks(const Profile *profile, Error *error)
 {
     bool has_pool = profile_pooled_process(profile);
-    REQUIRE(&profile->processes, "processes", clocks_are_in_range(row, profile->clocks.count), dangling);
-    REQUIRE(&profile->processes, "processes", !row->start_date || row->start_date >= profile->start_date, "starts before the run does");
-    REQUIRE(&profile->processes, "processes", !row->is_pooled || !row->time_step, "has times, though it is pooled");
-    REQUIRE(&profile->tracks, "tracks", row->process < profile->processes.count && !profile->processes.items[row->process].is_pooled, dangling);
-    REQUIRE(&profile->samples, samples_key, fits_track(profile, has_pool, row->track, row->clock), dangling);
-    REQUIRE(&profile->samples, samples_key, has_time_if_due(profile, row), "does not fit its process's time_step");
-    REQUIRE(&profile->call_costs, "call_costs, in all", row->call < profile->calls.count && fits_track(profile, has_pool, row->track, row->clock), dangling);
-    REQUIRE(&profile->track_calls, "track_calls, in all", row->call < profile->calls.count && row->track < profile->tracks.count, dangling);
+    REQUIRE(&profile->processes, "processes", clocks_are_in_range(row, profile->clocks.count),
+            dangling);
+    REQUIRE(&profile->processes, "processes",
+            !row->start_date || row->start_date >= profile->start_date,
+            "starts before the run does");
+    REQUIRE(&profile->processes, "processes", !row->is_pooled || !row->time_step,
+            "has times, though it is pooled");
+    REQUIRE(&profile->tracks, "tracks",
+            row->process < profile->processes.count &&
+                !profile->processes.items[row->process].is_pooled,
+            dangling);
+    REQUIRE(&profile->samples, samples_key, fits_track(profile, has_pool, row->track, row->clock),
+            dangling);
+    REQUIRE(&profile->samples, samples_key, has_time_if_due(profile, row),
+            "does not fit its process's time_step");
+    REQUIRE(&profile->call_costs, "call_costs, in all",
+            row->call < profile->calls.count &&
+                fits_track(profile, has_pool, row->track, row->clock),
+            dangling);
+    REQUIRE(&profile->track_calls, "track_calls, in all",
+            row->call < profile->calls.count && row->track < profile->tracks.count, dangling);
     AUTO_FREE uint64_t *tracked = allocate(profile->calls.count, sizeof *tracked);
     FOR_EACH (counted, &profile->track_calls)
         tracked[counted->call] = saturating_add(tracked[counted->call], counted->count);
-    REQUIRE(&profile->calls, "call_sites", has_pool ? tracked[position] <= row->count : tracked[position] == row->count, "has a count that is not the sum of its \"track_calls\"");
+    REQUIRE(&profile->calls, "call_sites",
+            has_pool ? tracked[position] <= row->count : tracked[position] == row->count,
+            "has a count that is not the sum of its \"track_calls\"");
     return true;
 }
 
@@ -178,17 +196,23 @@ static bool check_times(const Snapshot *snapshot, Error *error)
 {
     const Profile *profile = snapshot->profile;
     const StatedProcess *stated = snapshot->stated_processes.items;
-    REQUIRE(&profile->processes, "processes", figures_fit(row, &stated[position]), "weighs less than its functions do");
+    REQUIRE(&profile->processes, "processes", figures_fit(row, &stated[position]),
+            "weighs less than its functions do");
     double in_samples = 0, in_processes = 0, rounding = 0;
     FOR_EACH (sample, &profile->samples) {
         in_samples += stated_amount(snapshot, sample);
-        rounding += snapshot->version > 1 && profile->clocks.count > 1 ? clock_amount(&snapshot->clock, 1) : 0;
+        rounding += snapshot->version > 1 && profile->clocks.count > 1
+                        ? clock_amount(&snapshot->clock, 1)
+                        : 0;
     }
     for (size_t i = 0; i < profile->processes.count; i++) {
         const Process *process = &profile->processes.items[i];
         if (process->lacks_figures)
             return true;
-        in_processes += clock_amount(&(Clock){.rate = stated[i].rate, .tick = process->is_pooled ? TICK : snapshot->clock.tick}, stated[i].weight);
+        in_processes +=
+            clock_amount(&(Clock){.rate = stated[i].rate,
+                                  .tick = process->is_pooled ? TICK : snapshot->clock.tick},
+                         stated[i].weight);
     }
     /* A process that was sampled at several rates has its weight rounded to one of them. */
     return fabs(in_samples - in_processes) <= 1e-6 * in_samples + rounding ||
@@ -200,8 +224,8 @@ static bool check_times(const Snapshot *snapshot, Error *error)
  * times, and symspecs may have taken calls away. */
 static bool check_stated(const Snapshot *snapshot, Error *error)
 {
- const Profile *profile = snapshot->profile;
- const StatedFigures *stated = snapshot->stated.items;
+    const Profile *profile = snapshot->profile;
+    const StatedFigures *stated = snapshot->stated.items;
     const double relative_rounding = 0.01, absolute_rounding = 0.005;
     AUTO_FREE StatedFigures *sums = allocate(profile->functions.count, sizeof *sums);
     FOR_EACH (sample, &profile->samples)
@@ -222,6 +246,7 @@ static bool check_stated(const Snapshot *snapshot, Error *error)
 bool snapshot_check(const Snapshot *snapshot, Error *error)
 {
     const Profile *profile = snapshot->profile;
-    return check_references(profile, error) && check_tracks(profile, error) && check_depths(profile, error) &&
-           check_order(profile, error) && check_times(snapshot, error) && check_stated(snapshot, error);
+    return check_references(profile, error) && check_tracks(profile, error) &&
+           check_depths(profile, error) && check_order(profile, error) &&
+           check_times(snapshot, error) && check_stated(snapshot, error);
 }

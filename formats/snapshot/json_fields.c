@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/json_output.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "model/profile.h"
-#include "base/json_output.h"
 
 void fields_fail(Fields *fields, const char *key, const char *fault)
 {

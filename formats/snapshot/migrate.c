@@ -10,8 +10,11 @@
 
 void read_sample_of_version_1(Snapshot *snapshot, Fields *row)
 {
-    Sample sample = {.location = field_index(row, "location"), .stack = field_index_or(row, "stack", NO_INDEX),
-                     .track = NO_INDEX, .time = NO_TIME, .weight = field_count(row, "weight")};
+    Sample sample = {.location = field_index(row, "location"),
+                     .stack = field_index_or(row, "stack", NO_INDEX),
+                     .track = NO_INDEX,
+                     .time = NO_TIME,
+                     .weight = field_count(row, "weight")};
     ARRAY_PUSH(&snapshot->sample_rates, field_real(row, "rate", LOWEST_RATE, HIGHEST_RATE));
     ARRAY_PUSH(&snapshot->profile->samples, sample);
 }
@@ -29,14 +32,19 @@ static uint32_t clock_at_rate(Snapshot *snapshot, uint32_t process, double rate)
 static uint64_t identity_of(const Profile *profile, const Process *process)
 {
     enum { ENOUGH_FUNCTIONS = 4 };
-    uint64_t identity = identity_add_text(identity_add_text(process->rank, process->file), process->host), sum = 0;
+    uint64_t identity =
+                 identity_add_text(identity_add_text(process->rank, process->file), process->host),
+             sum = 0;
     size_t timed = 0;
     FOR_EACH (figure, &process->figures) {
         timed += figure->weight > 0;
         if (figure->function < profile->functions.count)
-            sum += identity_add_text(identity_add(figure->weight, figure->calls), profile->functions.items[figure->function].symbol);
+            sum += identity_add_text(identity_add(figure->weight, figure->calls),
+                                     profile->functions.items[figure->function].symbol);
     }
-    return timed >= ENOUGH_FUNCTIONS || strpbrk(process->file, "0123456789") ? identity_add(identity, sum) : 0;
+    return timed >= ENOUGH_FUNCTIONS || strpbrk(process->file, "0123456789")
+               ? identity_add(identity, sum)
+               : 0;
 }
 
 /* Only the note about it says what was selected. */
@@ -47,7 +55,8 @@ static void find_selection(Snapshot *snapshot)
         const char *end = note->kind == DIAG_NARROWED ? strstr(note->message, " left out ") : NULL;
         const char *joint = end ? strstr(note->message, " and --ignore=") : NULL;
         if (joint && joint < end)
-            put_format(&options, " %.*s%.*s", (int)(joint - note->message), note->message, (int)(end - joint - 4), joint + 4);
+            put_format(&options, " %.*s%.*s", (int)(joint - note->message), note->message,
+                       (int)(end - joint - 4), joint + 4);
         else if (end)
             put_format(&options, " %.*s", (int)(end - note->message), note->message);
     }
@@ -70,7 +79,8 @@ bool migrate_from_version_1(Snapshot *snapshot, Error *error)
     Profile *profile = snapshot->profile;
     if (snapshot->clock.tick != TICK)
         return FAIL(error, "recording.weight_per_tick is not that of this version");
-    if (profile->clocks.count || profile->tracks.count || snapshot->sample_rates.count != profile->samples.count)
+    if (profile->clocks.count || profile->tracks.count ||
+        snapshot->sample_rates.count != profile->samples.count)
         return FAIL(error, "it has keys of a later version than it says");
     find_selection(snapshot);
     bool is_pooled = profile->processes.count != 1;
@@ -91,8 +101,10 @@ bool migrate_from_version_1(Snapshot *snapshot, Error *error)
     }
     for (size_t i = 0; i < profile->samples.count; i++) {
         if (!snapshot->has_time || snapshot->sample_rates.items[i] > snapshot->clock.rate)
-            return FAIL(error, "samples[%zu] does not fit the rate or the flags in \"recording\"", i);
-        profile->samples.items[i].clock = clock_at_rate(snapshot, is_pooled ? NO_INDEX : 0, snapshot->sample_rates.items[i]);
+            return FAIL(error, "samples[%zu] does not fit the rate or the flags in \"recording\"",
+                        i);
+        profile->samples.items[i].clock =
+            clock_at_rate(snapshot, is_pooled ? NO_INDEX : 0, snapshot->sample_rates.items[i]);
     }
     if (!is_pooled)
         give_all_to_only_process(profile);

@@ -37,7 +37,8 @@ static void read_metric(Snapshot *snapshot, Fields *row)
 static void read_selection(Snapshot *snapshot, Fields *row)
 {
     if (row->object)
-        snapshot->profile->selection = profile_text(snapshot->profile, value_text(row, NULL, row->object));
+        snapshot->profile->selection =
+            profile_text(snapshot->profile, value_text(row, NULL, row->object));
 }
 
 static void read_recording(Snapshot *snapshot, Fields *row)
@@ -64,7 +65,8 @@ static void read_diagnostic(Snapshot *snapshot, Fields *row)
 {
     const char *code = field_text(row, "code"), *message = field_text(row, "message");
     bool is_note = text_equal(field_text(row, "severity"), severity_name(SEVERITY_NOTE));
-    Diagnostic diagnostic = diagnostic_from_code(code, is_note ? SEVERITY_NOTE : SEVERITY_WARNING, message);
+    Diagnostic diagnostic =
+        diagnostic_from_code(code, is_note ? SEVERITY_NOTE : SEVERITY_WARNING, message);
     if (field_exists(row, "gaps"))
         diagnostic.gaps = field_index(row, "gaps");
     if (field_flag(row, "is_lasting"))
@@ -98,7 +100,7 @@ static void read_function(Snapshot *snapshot, Fields *row)
         .is_local = field_flag(row, "is_local"),
         .is_invented = field_flag(row, "is_invented"),
         .has_lost_time = field_mark(row, "self_is_lower_bound"),
- .is_only_caller = field_mark(row, "is_only_caller"),
+        .is_only_caller = field_mark(row, "is_only_caller"),
         .symbol_rank = field_index_or(row, "symbol_rank", 0),
         .namesake = field_exists(row, "namesake") ? field_index(row, "namesake") : 0,
     };
@@ -138,7 +140,6 @@ static void read_stack(Snapshot *snapshot, Fields *row)
     ARRAY_PUSH(&snapshot->profile->stacks, stack);
 }
 
-
 static void read_call_site(Snapshot *snapshot, Fields *row)
 {
     Call call = {
@@ -156,16 +157,26 @@ static void read_block(Snapshot *snapshot, Fields *row)
 }
 
 static const Member sections[] = {
-    {"anyprof", false, read_version, 1, 0}, {"unit", false, read_unit, 1, 0},
-    {"metric", false, read_metric, 2, 0}, {"selection", false, read_selection, 2, 0},
-    {"recording", false, read_recording, 1, 0}, {"diagnostics", true, read_diagnostic, 1, 0},
-    {"modules", true, read_module, 1, 0}, {"functions", true, read_function, 1, 0},
-    {"processes", true, read_process, 1, 0}, {"sources", true, read_source, 1, 0},
-    {"locations", true, read_location, 1, 0}, {"stacks", true, read_stack, 1, 0},
-    {"samples", true, read_sample_of_version_1, 1, 1}, {"call_sites", true, read_call_site, 1, 0},
-    {"blocks", true, read_block, 1, 0}, {"clocks", true, read_clock, 2, 0},
-    {"tracks", true, read_track, 2, 0}, {"series", true, read_series, 2, 0},
-    {"track_calls", true, read_track_calls, 2, 0}, {"call_costs", true, read_call_costs, 2, 0},
+    {"anyprof", false, read_version, 1, 0},
+    {"unit", false, read_unit, 1, 0},
+    {"metric", false, read_metric, 2, 0},
+    {"selection", false, read_selection, 2, 0},
+    {"recording", false, read_recording, 1, 0},
+    {"diagnostics", true, read_diagnostic, 1, 0},
+    {"modules", true, read_module, 1, 0},
+    {"functions", true, read_function, 1, 0},
+    {"processes", true, read_process, 1, 0},
+    {"sources", true, read_source, 1, 0},
+    {"locations", true, read_location, 1, 0},
+    {"stacks", true, read_stack, 1, 0},
+    {"samples", true, read_sample_of_version_1, 1, 1},
+    {"call_sites", true, read_call_site, 1, 0},
+    {"blocks", true, read_block, 1, 0},
+    {"clocks", true, read_clock, 2, 0},
+    {"tracks", true, read_track, 2, 0},
+    {"series", true, read_series, 2, 0},
+    {"track_calls", true, read_track_calls, 2, 0},
+    {"call_costs", true, read_call_costs, 2, 0},
 };
 
 static void begin_section(void *context, const char *key, bool is_array)
@@ -206,11 +217,13 @@ static bool is_whole(Snapshot *snapshot, Error *error)
     for (unsigned i = 0; i < LENGTH_OF(sections); i++) {
         const Member *section = &sections[i];
         uint32_t version = LARGER(snapshot->version, 1);
-        bool is_due = version >= section->first_version && (!section->last_version || version <= section->last_version);
+        bool is_due = version >= section->first_version &&
+                      (!section->last_version || version <= section->last_version);
         if (is_due && !(snapshot->sections_seen >> i & 1))
             return FAIL(error, "it has no \"%s\"", section->key);
     }
-    return (snapshot->version > 1 || migrate_from_version_1(snapshot, error)) && snapshot_check(snapshot, error);
+    return (snapshot->version > 1 || migrate_from_version_1(snapshot, error)) &&
+           snapshot_check(snapshot, error);
 }
 
 static bool parse_snapshot(Snapshot *snapshot, Bytes bytes, Error *error)
@@ -242,7 +255,8 @@ static bool read_snapshot(Reading *reading, Error *error)
     CLEANUP(snapshot_free) Snapshot snapshot = {.profile = reading->profile};
     CLEANUP(file_close) File file = {0};
     reading->profile->pools = (Pooling){0};
-    if (!stream_load(reading->stream, &file, error) || !parse_snapshot(&snapshot, file.bytes, error))
+    if (!stream_load(reading->stream, &file, error) ||
+        !parse_snapshot(&snapshot, file.bytes, error))
         return false;
     FOR_EACH (process, &reading->profile->processes)
         if (!process->is_pooled || process->lacks_figures)
@@ -276,7 +290,8 @@ static bool recognise_snapshot(Bytes text)
             at = end ? (size_t)(end - text.data) : text.size;
             continue;
         }
-        follows_key = depth == 1 && bytes_start_with((Bytes){text.data + at, text.size - at}, key, strlen(key));
+        follows_key = depth == 1 &&
+                      bytes_start_with((Bytes){text.data + at, text.size - at}, key, strlen(key));
         depth += (byte == '{' || byte == '[') - (byte == '}' || byte == ']');
         at = byte == '"' ? string_end(text, at) : at;
     }

@@ -35,7 +35,8 @@ static uint32_t index_in(Column column, size_t at)
 
 static uint32_t index_in_or(Column column, size_t at, uint32_t if_null)
 {
-    return column.array && json_object_array_get_idx(column.array, at) ? index_in(column, at) : if_null;
+    return column.array && json_object_array_get_idx(column.array, at) ? index_in(column, at)
+                                                                       : if_null;
 }
 
 static uint64_t count_in(Column column, size_t at)
@@ -46,9 +47,11 @@ static uint64_t count_in(Column column, size_t at)
 void read_clock(Snapshot *snapshot, Fields *row)
 {
     static const char *const samplings[] = SAMPLING_NAMES;
-    Clock clock = {.metric = kept_text(snapshot, "metric"), .unit = kept_text(snapshot, "unit"),
+    Clock clock = {.metric = kept_text(snapshot, "metric"),
+                   .unit = kept_text(snapshot, "unit"),
                    .letter = field_text(row, "unit_letter")[0],
-                   .rate = field_real(row, "rate", LOWEST_RATE, HIGHEST_RATE), .tick = field_index(row, "weight_per_tick")};
+                   .rate = field_real(row, "rate", LOWEST_RATE, HIGHEST_RATE),
+                   .tick = field_index(row, "weight_per_tick")};
     const char *sampling = field_text(row, "sampling");
     while (clock.sampling < COUNTED_EXACTLY && !text_equal(sampling, samplings[clock.sampling]))
         clock.sampling++;
@@ -60,9 +63,11 @@ void read_clock(Snapshot *snapshot, Fields *row)
 static void read_figures(Process *process, Fields *row)
 {
     size_t count = SIZE_MAX;
-    Column functions = column(row, "functions", &count), weights = column(row, "weights", &count), calls = column(row, "calls", &count);
+    Column functions = column(row, "functions", &count), weights = column(row, "weights", &count),
+           calls = column(row, "calls", &count);
     for (size_t i = 0; i < count && !row->failed; i++)
-        ARRAY_PUSH(&process->figures, (Figure){index_in(functions, i), count_in(weights, i), count_in(calls, i)});
+        ARRAY_PUSH(&process->figures,
+                   (Figure){index_in(functions, i), count_in(weights, i), count_in(calls, i)});
 }
 
 static void read_process_facts(Snapshot *snapshot, Fields *row, Process *process)
@@ -89,10 +94,14 @@ static void read_process_facts(Snapshot *snapshot, Fields *row, Process *process
 void read_process(Snapshot *snapshot, Fields *row)
 {
     uint32_t rank = field_index_or(row, "rank", NO_INDEX);
-    Process process = {.file = kept_text(snapshot, "name"), .host = kept_text_or_null(snapshot, "host"),
-                       .has_rank = rank != NO_INDEX, .rank = rank == NO_INDEX ? 0 : rank};
+    Process process = {.file = kept_text(snapshot, "name"),
+                       .host = kept_text_or_null(snapshot, "host"),
+                       .has_rank = rank != NO_INDEX,
+                       .rank = rank == NO_INDEX ? 0 : rank};
     uint64_t weight = field_count(row, "weight");
-    ARRAY_PUSH(&snapshot->stated_processes, (StatedProcess){field_real(row, "rate", weight ? LOWEST_RATE : 0, HIGHEST_RATE), weight});
+    ARRAY_PUSH(
+        &snapshot->stated_processes,
+        (StatedProcess){field_real(row, "rate", weight ? LOWEST_RATE : 0, HIGHEST_RATE), weight});
     bool has_facts = field_exists(row, "clocks");
     if (has_facts)
         read_process_facts(snapshot, row, &process);
@@ -103,9 +112,11 @@ void read_process(Snapshot *snapshot, Fields *row)
 
 void read_track(Snapshot *snapshot, Fields *row)
 {
-    Track track = {.process = field_index(row, "process"), .is_thread = field_flag(row, "is_thread"),
+    Track track = {.process = field_index(row, "process"),
+                   .is_thread = field_flag(row, "is_thread"),
                    .id = isnan(field_real_or_nan(row, "id")) ? 0 : field_count(row, "id"),
-                   .name = kept_text_or_null(snapshot, "name"), .number = field_index(row, "number")};
+                   .name = kept_text_or_null(snapshot, "name"),
+                   .number = field_index(row, "number")};
     ARRAY_PUSH(&snapshot->profile->tracks, track);
 }
 
@@ -114,11 +125,14 @@ void read_series(Snapshot *snapshot, Fields *row)
     uint32_t track = field_index_or(row, "track", NO_INDEX), clock = field_index(row, "clock");
     size_t count = SIZE_MAX;
     Column locations = column(row, "locations", &count), weights = column(row, "weights", &count);
-    Column stacks = optional_column(row, "stacks", &count), times = optional_column(row, "times", &count);
+    Column stacks = optional_column(row, "stacks", &count),
+           times = optional_column(row, "times", &count);
     Column counts = optional_column(row, "counts", &count);
     for (size_t i = 0; i < count && !row->failed; i++)
-        ARRAY_PUSH(&snapshot->profile->samples, (Sample){index_in(locations, i), index_in_or(stacks, i, NO_INDEX), track, clock,
-                            index_in_or(times, i, NO_TIME), index_in_or(counts, i, 0), count_in(weights, i)});
+        ARRAY_PUSH(&snapshot->profile->samples,
+                   (Sample){index_in(locations, i), index_in_or(stacks, i, NO_INDEX), track, clock,
+                            index_in_or(times, i, NO_TIME), index_in_or(counts, i, 0),
+                            count_in(weights, i)});
 }
 
 void read_track_calls(Snapshot *snapshot, Fields *row)
@@ -127,7 +141,8 @@ void read_track_calls(Snapshot *snapshot, Fields *row)
     size_t count = SIZE_MAX;
     Column calls = column(row, "call_sites", &count), counts = column(row, "counts", &count);
     for (size_t i = 0; i < count && !row->failed; i++)
-        ARRAY_PUSH(&snapshot->profile->track_calls, (TrackCall){index_in(calls, i), track, count_in(counts, i)});
+        ARRAY_PUSH(&snapshot->profile->track_calls,
+                   (TrackCall){index_in(calls, i), track, count_in(counts, i)});
 }
 
 void read_call_costs(Snapshot *snapshot, Fields *row)
@@ -136,5 +151,6 @@ void read_call_costs(Snapshot *snapshot, Fields *row)
     size_t count = SIZE_MAX;
     Column calls = column(row, "call_sites", &count), weights = column(row, "weights", &count);
     for (size_t i = 0; i < count && !row->failed; i++)
-        ARRAY_PUSH(&snapshot->profile->call_costs, (CallCost){index_in(calls, i), track, clock, count_in(weights, i)});
+        ARRAY_PUSH(&snapshot->profile->call_costs,
+                   (CallCost){index_in(calls, i), track, clock, count_in(weights, i)});
 }

@@ -9,4 +9,5 @@
 extern const StreamFormat snapshot_format;
 
 /* The graph must be by function. */
-void snapshot_write(const Graph *graph, const Diagnostics *diagnostics, bool keeps_unused, Output *out);
+void snapshot_write(const Graph *graph, const Diagnostics *diagnostics, bool keeps_unused,
+                    Output *out);

@@ -7,7 +7,10 @@
 enum { SNAPSHOT_VERSION = 2 };
 
 /* By Sampling. */
-#define SAMPLING_NAMES {"rate", "uneven", "unknown", "exact"}
+#define SAMPLING_NAMES                       \
+    {                                        \
+        "rate", "uneven", "unknown", "exact" \
+    }
 
 /* Ticks per unit of time. Beyond these, times would overflow or vanish. */
 #define LOWEST_RATE 1e-18

@@ -52,12 +52,12 @@ static void write_recording(const Writer *writer)
     json_count(json, "weight_per_tick", profile->metric.clock.tick);
     json_number(json, "bin_width", profile->bin_width);
     json_flag(json, "has_time", profile_has_time(profile));
-json_flag(json, "has_stacks", profile->has_stacks);
-json_flag(json, "lacks_stacks", profile->lacks_stacks);
-json_flag(json, "has_call_costs", profile->has_call_costs);
-json_flag(json, "lacks_call_costs", profile->lacks_call_costs);
-json_flag(json, "counts_calls", profile->counts_calls);
-json_mark(json, "may_hide_clones", profile->may_hide_clones);
+    json_flag(json, "has_stacks", profile->has_stacks);
+    json_flag(json, "lacks_stacks", profile->lacks_stacks);
+    json_flag(json, "has_call_costs", profile->has_call_costs);
+    json_flag(json, "lacks_call_costs", profile->lacks_call_costs);
+    json_flag(json, "counts_calls", profile->counts_calls);
+    json_mark(json, "may_hide_clones", profile->may_hide_clones);
     json_text(json, "default_metric", profile->default_metric);
     json_count(json, "start_date", profile->start_date);
     json_close(json, '}');
@@ -73,7 +73,7 @@ static void write_diagnostics(const Writer *writer, const Diagnostics *diagnosti
         json_text(json, "severity", severity_name(diagnostic->severity));
         json_text(json, "message", diagnostic->message);
         json_count(json, "gaps", diagnostic->gaps);
- json_flag(json, "is_lasting", diagnostic->is_lasting);
+        json_flag(json, "is_lasting", diagnostic->is_lasting);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -187,7 +187,7 @@ static void write_arcs(const Writer *writer)
         put_function(writer, "caller", edge->caller);
         put_function(writer, "callee", edge->callee);
         json_known(json, "count", edge->count,
-                  edge->count || graph->nodes.items[edge->callee].has_counts);
+                   edge->count || graph->nodes.items[edge->callee].has_counts);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -236,7 +236,6 @@ static void write_stacks(const Writer *writer)
     json_close(json, ']');
 }
 
-
 static void write_call_sites(const Writer *writer)
 {
     Json *json = writer->json;
@@ -264,7 +263,8 @@ static void write_blocks(const Writer *writer)
     json_close(json, ']');
 }
 
-void snapshot_write(const Graph *graph, const Diagnostics *diagnostics, bool keeps_unused, Output *out)
+void snapshot_write(const Graph *graph, const Diagnostics *diagnostics, bool keeps_unused,
+                    Output *out)
 {
     const Profile *profile = graph->profile;
     AUTO_FREE uint32_t *position = allocate_indexes(profile->functions.count);
@@ -278,16 +278,16 @@ void snapshot_write(const Graph *graph, const Diagnostics *diagnostics, bool kee
     write_metrics(&writer);
     write_recording(&writer);
     write_diagnostics(&writer, diagnostics);
-write_modules(&writer);
-write_functions(&writer);
-write_arcs(&writer);
-write_tracks(&writer);
-write_sources(&writer);
-write_locations(&writer);
-write_stacks(&writer);
-write_call_sites(&writer);
-write_series(&writer);
-write_blocks(&writer);
-json_close(writer.json, '}');
+    write_modules(&writer);
+    write_functions(&writer);
+    write_arcs(&writer);
+    write_tracks(&writer);
+    write_sources(&writer);
+    write_locations(&writer);
+    write_stacks(&writer);
+    write_call_sites(&writer);
+    write_series(&writer);
+    write_blocks(&writer);
+    json_close(writer.json, '}');
     put_char(out, '\n');
 }

@@ -1,4 +1,5 @@
-/* MD5 (RFC 1321), which DWARF 5 keeps of each source file. None of our libraries has it on every host. */
+/* MD5 (RFC 1321), which DWARF 5 keeps of each source file. None of our libraries has it on every
+ * host. */
 #pragma once
 
 #include "base/cursor.h"

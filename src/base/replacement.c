@@ -80,7 +80,8 @@ int replacement_begin(Replacement *replacement, const char *path)
 
 bool replacement_finish(Replacement *replacement)
 {
-    if (replacement->temporary_path && rename(replacement->temporary_path, replacement->target) != 0)
+    if (replacement->temporary_path &&
+        rename(replacement->temporary_path, replacement->target) != 0)
         return false;
     free(replacement->temporary_path);
     replacement->temporary_path = NULL;

@@ -34,13 +34,7 @@ typedef struct {
 
 static bool object_fits(BinaryList *list, uint64_t number, unsigned depth)
 {
-    enum {
-        DATA = 4,
-        SEQUENCE = 10,
-        DICTIONARY = 13,
-        LONG_COUNT = 15,
-        NODE_COST = 64
-    };
+    enum { DATA = 4, SEQUENCE = 10, DICTIONARY = 13, LONG_COUNT = 15, NODE_COST = 64 };
     Cursor cursor = list->file;
     cursor_seek(&cursor, list->offsets_at + number * list->offset_size);
     cursor_seek(&cursor, cursor_unsigned(&cursor, list->offset_size));
@@ -82,9 +76,11 @@ static plist_t parse_list(Bytes bytes, Arena *arena, Error *error)
         if (text && *text)
             plist_from_xml(text, (uint32_t)strlen(text), &root);
     } else if (binary_list_fits(bytes)) {
-        plist_from_bin(arena_copy(arena, (const char *)bytes.data, bytes.size), (uint32_t)bytes.size, &root);
+        plist_from_bin(arena_copy(arena, (const char *)bytes.data, bytes.size),
+                       (uint32_t)bytes.size, &root);
     } else {
-        error_set(error, "is damaged, or passes the limit of %d levels or of %d MiB unpacked", MAX_DEPTH, MAX_UNPACKED_SIZE >> 20);
+        error_set(error, "is damaged, or passes the limit of %d levels or of %d MiB unpacked",
+                  MAX_DEPTH, MAX_UNPACKED_SIZE >> 20);
         return NULL;
     }
     if (!root)
@@ -115,7 +111,8 @@ static bool read_declaration(const char *path, Arena *arena, const char **declar
 
 #else
 
-static bool read_declaration(UNUSED const char *path, UNUSED Arena *arena, const char **declared, UNUSED Error *error)
+static bool read_declaration(UNUSED const char *path, UNUSED Arena *arena, const char **declared,
+                             UNUSED Error *error)
 {
     *declared = NULL;
     return true;

@@ -4,10 +4,17 @@
 
 static const char *const HOOKS[] = {"mcount", "fentry__", "gnu_mcount_nc", "gprof_mcount", NULL};
 
-static const char *const HELPERS[] = {
-    "mcount_internal",        "mcount_private",        "mcount_newent", "dl_mcount",
-    "dl_mcount_wrapper",      "dl_mcount_wrapper_check", "mcleanup",    "moncount",
-    "cyg_profile_func_enter", "cyg_profile_func_exit", NULL};
+static const char *const HELPERS[] = {"mcount_internal",
+                                      "mcount_private",
+                                      "mcount_newent",
+                                      "dl_mcount",
+                                      "dl_mcount_wrapper",
+                                      "dl_mcount_wrapper_check",
+                                      "mcleanup",
+                                      "moncount",
+                                      "cyg_profile_func_enter",
+                                      "cyg_profile_func_exit",
+                                      NULL};
 
 const char *name_without_prefix(const char *name)
 {
@@ -41,9 +48,9 @@ static bool ends_stub(const char *rest)
 /* Skips what GNU ld and LLD put before the target's name in that of a stub. */
 static const char *stub_target(const char *name)
 {
-    static const char *const marks[] = {".plt_call.",  ".plt_branch.", ".long_branch.", ".plt_pic32.",
-                                        ".plt_call32.", ".pic.",       "Thunk_",        "__plt_pcrel_",
-                                        "__plt_",      "__long_branch_", "__toc_save_"};
+    static const char *const marks[] = {
+        ".plt_call.", ".plt_branch.", ".long_branch.", ".plt_pic32.",    ".plt_call32.", ".pic.",
+        "Thunk_",     "__plt_pcrel_", "__plt_",        "__long_branch_", "__toc_save_"};
     for (size_t i = 0; i < LENGTH_OF(marks); i++) {
         const char *mark = strstr(name, marks[i]);
         if (mark && (*marks[i] == '.' || text_starts_with(name, "__")))

@@ -6,11 +6,11 @@
 #include "base/md5.h"
 
 typedef enum {
-    LANDMARK_CODE,  /* The line has code. */
+    LANDMARK_CODE,   /* The line has code. */
     LANDMARK_LIKELY, /* The same, and probably within this function. */
-    LANDMARK_ENTRY, /* The function's first instruction is from this line. */
-    LANDMARK_HEAD,  /* The same, and that instruction is of no statement. */
-    LANDMARK_NAME,  /* The function's name is on this line. */
+    LANDMARK_ENTRY,  /* The function's first instruction is from this line. */
+    LANDMARK_HEAD,   /* The same, and that instruction is of no statement. */
+    LANDMARK_NAME,   /* The function's name is on this line. */
 } LandmarkKind;
 
 typedef struct {

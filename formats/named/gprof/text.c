@@ -5,9 +5,9 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "names/clones.h"
 #include "base/text_file.h"
 #include "formats/named/gprof/tables.h"
+#include "names/clones.h"
 
 typedef struct {
     const GprofTables *tables;
@@ -97,7 +97,8 @@ static uint32_t unknown_caller(Profile *profile)
 /* A report has one process, track and clock, so each has the index 0. */
 static void add_call(Profile *profile, uint32_t site, uint32_t callee, uint64_t count)
 {
-    profile_count_call(profile, (TrackCall){profile_add_call(profile, (Call){site, callee, 0}), 0, count});
+    profile_count_call(profile,
+                       (TrackCall){profile_add_call(profile, (Call){site, callee, 0}), 0, count});
 }
 
 static void add_calls(const Builder *builder)
@@ -105,11 +106,13 @@ static void add_calls(const Builder *builder)
     const GprofTables *tables = builder->tables;
     Profile *profile = builder->profile;
     FOR_EACH (arc, &tables->arcs)
-        add_call(profile, builder->locations[arc->caller], function_of(builder, arc->callee), arc->count);
+        add_call(profile, builder->locations[arc->caller], function_of(builder, arc->callee),
+                 arc->count);
     for (size_t i = 0; i < tables->entries.count; i++) {
         const Entry *entry = &tables->entries.items[i];
         if (entry->calls > entry->calls_in_arcs)
-            add_call(profile, unknown_caller(profile), function_of(builder, i), entry->calls - entry->calls_in_arcs);
+            add_call(profile, unknown_caller(profile), function_of(builder, i),
+                     entry->calls - entry->calls_in_arcs);
     }
     FOR_EACH (call, &profile->calls)
         profile->counts_calls |= call->count > 0;
@@ -128,7 +131,6 @@ static void add_samples(const Builder *builder)
     }
     profile->lacks_stacks = profile->samples.count > 0;
 }
-
 
 static void build_profile(Profile *profile, const GprofTables *tables, const char *name)
 {
@@ -261,7 +263,9 @@ static bool read_report(Reading *reading, Error *error)
         return false;
     build_profile(reading->profile, &tables, reading->path);
     if (text_file_find(file.bytes, 0, MISMATCH_MARK) < file.bytes.size)
- diagnose(reading->diagnostics, DIAG_EXECUTABLE_MISMATCH, "%s was made with --allow-mismatch, so its figures may belong to other functions", reading->path);
+        diagnose(reading->diagnostics, DIAG_EXECUTABLE_MISMATCH,
+                 "%s was made with --allow-mismatch, so its figures may belong to other functions",
+                 reading->path);
     reading->profile->may_hide_clones = !has_clones(reading->profile);
     note_limits(&tables, reading->path, reading->diagnostics);
     diagnose_gaps(&tables, reading->path, reading->diagnostics);

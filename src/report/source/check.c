@@ -158,8 +158,12 @@ static Finding check_function(Checker *checker, const Landmark *landmark)
         return SAYS_NOTHING;
     bool is_elsewhere =
         string_set_find(&checker->defined, word) != NO_INDEX && !text_equal(word, "operator");
-    return is_elsewhere && !starts_with_macro(code_line(checker->code, line)) ? FAILS
-                                                                              : SAYS_NOTHING;
+    /* A macro's head may be followed by a brace of its own line, where the code then starts. */
+    bool is_from_macro = starts_with_macro(code_line(checker->code, line)) ||
+                         (around && line == around->opening && line == around->first + 1 &&
+                          isupper((unsigned char)*code_line(checker->code, around->first)) &&
+                          starts_with_macro(code_line(checker->code, around->first)));
+    return is_elsewhere && !is_from_macro ? FAILS : SAYS_NOTHING;
 }
 
 static SourceVerdict changed(const char *reason)

@@ -7,11 +7,11 @@
 #include "base/cursor.h"
 
 typedef enum {
-    LANGUAGE_NONE,    /* Not known to be source at all. */
-    LANGUAGE_BRACES,  /* C and its kin. */
+    LANGUAGE_NONE,   /* Not known to be source at all. */
+    LANGUAGE_BRACES, /* C and its kin. */
     LANGUAGE_FORTRAN,
-    LANGUAGE_WORDS,   /* Functions open with a keyword: Ada, Pascal, Python. */
-    LANGUAGE_OTHER,   /* Assembly, and what generators such as Bison read. */
+    LANGUAGE_WORDS, /* Functions open with a keyword: Ada, Pascal, Python. */
+    LANGUAGE_OTHER, /* Assembly, and what generators such as Bison read. */
 } Language;
 
 typedef ARRAY(Bytes) SourceLines;

@@ -86,7 +86,8 @@ static void scan_outside(Scan *scan, const Code *code, const char *at)
         scan_word(scan, at);
     } else {
         head->angles += (unsigned)(*at == '<') - (*at == '>' && head->angles);
-        head->has_initialisers |= *at == ':' && at[1] != ':' && head->may_open_body && !head->names_type;
+        head->has_initialisers |=
+            *at == ':' && at[1] != ':' && head->may_open_body && !head->names_type;
         head->may_open_body = false;
     }
     head->last = *at;
@@ -125,7 +126,8 @@ static bool opens_function(const char *line)
         return false;
     for (const char *at = start; at; at = next_word_in(at + word_length(at))) {
         const char *rest = at + word_length(at);
-        if (word_is_in(at, OPENING_WORDS) && *rest == ' ' && word_length(rest + indentation_of(rest)))
+        if (word_is_in(at, OPENING_WORDS) && *rest == ' ' &&
+            word_length(rest + indentation_of(rest)))
             return strcspn(line, "!'\"#") > (size_t)(at - line);
     }
     return false;
@@ -139,7 +141,8 @@ static bool closes_function(const Code *code, const char *line, size_t indentati
     if (code->language != LANGUAGE_FORTRAN)
         return word_is_in(start, " end ") && indentation_of(line) <= indentation;
     return word_is_in(start, " contains endsubroutine endfunction endprogram ") ||
-           (word_is_in(start, " end ") && (!*rest || *rest == '!' || word_is_in(rest, OPENING_WORDS)));
+           (word_is_in(start, " end ") &&
+            (!*rest || *rest == '!' || word_is_in(rest, OPENING_WORDS)));
 }
 
 static Outline outline_words(const Code *code)
@@ -160,7 +163,8 @@ static Outline outline_words(const Code *code)
         if (word_is_in(start, " interface abstract ") && code->language == LANGUAGE_FORTRAN) {
             is_in_interface = true;
         } else if (is_in_interface) {
-            is_in_interface = !strcasestr(start, "end interface") && !word_is_in(start, " endinterface ");
+            is_in_interface =
+                !strcasestr(start, "end interface") && !word_is_in(start, " endinterface ");
         } else if (opens_function(line) && !(current.first && ends_by_indentation)) {
             current = (Definition){number, number, number};
             indentation = indentation_of(line);

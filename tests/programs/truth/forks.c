@@ -2,9 +2,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void before(void) {}
+void before(void)
+{
+}
 
-void in_child(void) {}
+void in_child(void)
+{
+}
 
 int main(void)
 {

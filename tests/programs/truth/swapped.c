@@ -1,11 +1,11 @@
 /* Two functions of one length. -DSWAP exchanges their places, so the build's size stays. */
 static volatile long sink;
 
-#define DEFINE(name)                                                                               \
-    void name(void)                                                                                \
-    {                                                                                              \
-        for (long i = 0; i < 100000; i++)                                                          \
-            sink++;                                                                                \
+#define DEFINE(name)                      \
+    void name(void)                       \
+    {                                     \
+        for (long i = 0; i < 100000; i++) \
+            sink++;                       \
     }
 
 #ifdef SWAP
@@ -17,7 +17,10 @@ DEFINE(idle)
 #endif
 
 #ifdef GROWN
-void never_called(void) { __asm__(".fill 2000, 1, 0x90"); }
+void never_called(void)
+{
+    __asm__(".fill 2000, 1, 0x90");
+}
 #endif
 
 int main(void)
