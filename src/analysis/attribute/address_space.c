@@ -5,8 +5,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 
-__attribute__((returns_nonnull)) static Binding *bind(Attribution *attribution, Image *image,
-                                                      Module module)
+static Binding *bind(Attribution *attribution, Image *image, Module module)
 {
     Profile *profile = attribution->profile;
     uint32_t missing = image ? NO_INDEX : profile_module(profile, module);
@@ -18,8 +17,8 @@ __attribute__((returns_nonnull)) static Binding *bind(Attribution *attribution, 
     return binding;
 }
 
-__attribute__((returns_nonnull)) static Binding *bind_image(Attribution *attribution, Image *image,
-                                                            bool is_program, bool is_profiler)
+static Binding *bind_image(Attribution *attribution, Image *image, bool is_program,
+                           bool is_profiler)
 {
     CLEANUP(arena_free) Arena scratch = {0};
     Bytes id = image->build_id;
@@ -181,9 +180,9 @@ Place address_space_find(AddressSpace *space, uint64_t address, uint32_t mapping
         space->unknown = bind(space->attribution, NULL, (Module){.path = "<unknown>"});
     if (index == NO_INDEX)
         return (Place){space->unknown, 0, true};
-    PlacedMapping *placed = &space->mappings[index];
-    if (!placed->binding)
+    if (!space->mappings[index].binding)
         bind_mapping(space, index);
+    const PlacedMapping *placed = &space->mappings[index];
     const Image *image = placed->binding->image;
     return (Place){placed->binding, image ? link_address(image, address, placed->offset) : 0,
                    space->recording->mappings.items[index].has_no_file};
