@@ -121,7 +121,7 @@ bool stream_line(Stream *stream, TextLine *line)
         return false;
     if (!is_unended && stream->buffer[stream->start + length] == '\r') {
         bytes = stream_buffered(stream, length + 2);
-        ending += length + 1 < bytes.size && bytes.data[length + 1] == '\n';
+        ending += length + 1 < bytes.size && stream->buffer[stream->start + length + 1] == '\n';
     }
     *line = (TextLine){stream->buffer + stream->start, length, is_unended};
     line->text[length] = '\0';
