@@ -12,7 +12,7 @@ from support.command import self_times, snapshot, tool
 from support.gmon import Gmon
 from support.profiles import Gperftools
 from support.real_run import RealRun
-from support.recorder import module, recording, sample
+from support.recorder import module, needs_recorder, recording, sample
 
 REAL = RealRun("x86_64")
 BASE = 0x7F0000000000
@@ -117,3 +117,20 @@ def test_a_gate_refuses_a_library_that_only_one_side_can_name():
 
 def test_a_repeated_by_is_an_error():
     assert "--by" in error("--by=file", "--by=line", REAL.program, write_gmon("gmon.out", 1))
+
+
+LAUNCHER = 'for rank in 0 1 2 3; do SLURM_PROCID=$rank "$0"; done'
+
+
+def record_over(*command, **options):
+    job = {**os.environ, "SLURM_PROCID": "0", "SLURM_JOB_ID": "5"}
+    anyprof("record", "--overwrite", "-o", "prof", "--", *command, env=job, **options)
+    return set(Path("prof").glob("*.anyprof"))
+
+
+@needs_recorder
+def test_overwriting_replaces_every_rank_but_only_if_the_command_starts():
+    command = "sh", "-c", LAUNCHER, build("truth/swapped.c")
+    first, second = record_over(*command), record_over(*command)
+    assert len(first) == len(second) >= 4 and not first & second
+    assert record_over("./absent", status=127) == second

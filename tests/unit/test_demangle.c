@@ -39,7 +39,7 @@ TEST(other_names_stay)
     const char *names[] = {"",  "_",      "_Z",     "_Zx",          "i",
                            "f", "MAIN__", "work.0", "__m_MOD_step", "-[Foo bar:]"};
     for (size_t i = 0; i < LENGTH_OF(names); i++)
-        check(names[i], DEMANGLE_AUTO, names[i]);
+        check(names[i], DEMANGLE_AS_GNU, names[i]);
 }
 
 TEST(control_characters_are_escaped)
