@@ -149,7 +149,7 @@ static Finding check_function(Checker *checker, const Landmark *landmark)
             (is_in_head && (landmark->kind == LANDMARK_HEAD || is_qualified)))
             return HOLDS;
         /* A lambda, or a local class's method, may share the name of the function around it. */
-        if (is_in_head || text_equal(word, "operator"))
+        if (is_in_head || text_equal(word, "operator") || strchr(landmark->name, '{'))
             return SAYS_NOTHING;
         return FAILS;
     }
