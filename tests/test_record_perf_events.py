@@ -3,6 +3,7 @@
 import contextlib
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -47,15 +48,17 @@ def test_a_static_program_keeps_its_status(perf_events):
 
 
 def test_samples_that_the_kernel_dropped_are_reported(perf_events):
+    """The program ends before the recorder wakes, so no later record can bring the news."""
     command = [ANYPROF, "record", "-o", "prof", "-F", "10000", waits("-static"), "on-request"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recorder:
         recorder.stdout.readline()
         recorder.send_signal(signal.SIGSTOP)
-        recorder.stdin.write(b"\n")
+        recorder.stdin.write(b"\n\n")
         recorder.stdin.flush()
         recorder.stdout.readline()
+        time.sleep(0.2)
         recorder.send_signal(signal.SIGCONT)
-        recorder.communicate(b"\n", timeout=60)
+        recorder.communicate(timeout=60)
     assert "lost-samples" in codes(snapshot("prof"), "warning")
 
 

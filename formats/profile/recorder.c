@@ -400,7 +400,7 @@ static void explain_limits(const Reader *reader)
             "inherit the environment and be neither static nor set-id");
     if (header->lost_samples)
         diagnose(diagnostics, DIAG_LOST_SAMPLES,
-                 "the kernel dropped %" PRIu32
+                 "the kernel dropped at least %" PRIu32
                  " of the run's samples, so times are too low; record with a lower --frequency",
                  header->lost_samples);
     double sampled = reader->recording->cpu.sampled, used = reader->recording->cpu.used;

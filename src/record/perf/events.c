@@ -32,6 +32,7 @@ enum {
     LARGEST_RING = 8 << 20,
     MOST_FOR_ALL_RINGS = 256 << 20,
     STACK_SIZE = 32 << 10,
+    SAMPLE_SIZE = STACK_SIZE + 512,
     LARGEST_RECORD = 1 << 16,
 };
 
@@ -250,6 +251,7 @@ void events_gather(Events *events)
     FOR_EACH (ring, &events->rings) {
         struct perf_event_mmap_page *page = ring->memory;
         ring->head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+        ring->owes_news_of_loss |= events->ring_size - (ring->head - ring->tail) < SAMPLE_SIZE;
     }
 }
 
@@ -292,6 +294,8 @@ static Bytes take_record(Events *events, Ring *ring)
     Bytes record = {(const uint8_t *)header, header->size};
     size_t to_end = events->ring_size - (ring->tail & (events->ring_size - 1));
     ring->tail += record.size;
+    if (header->type == PERF_RECORD_LOST)
+        ring->owes_news_of_loss = false;
     if (record.size <= to_end)
         return record;
     memcpy(events->whole, record.data, to_end);
@@ -375,6 +379,14 @@ void events_stop(Events *events)
 {
     FOR_EACH (event, &events->descriptors)
         ioctl(descriptor_of(event), PERF_EVENT_IOC_DISABLE, 0);
+}
+
+uint64_t events_lost_untold(const Events *events)
+{
+    uint64_t count = 0;
+    FOR_EACH (ring, &events->rings)
+        count += ring->owes_news_of_loss;
+    return count;
 }
 
 void events_close(Events *events)

@@ -43,6 +43,8 @@ typedef struct {
     int descriptor;
     void *memory;
     uint64_t head, tail;
+    /* The kernel tells of a loss only with the next record that fits, and none may follow. */
+    bool owes_news_of_loss;
 } Ring;
 
 typedef struct {
@@ -64,4 +66,6 @@ void events_wait(Events *events, int milliseconds);
 void events_gather(Events *events);
 bool events_next(Events *events, Event *event);
 void events_stop(Events *events);
+/* A lower bound on the records that were dropped and that no EVENT_LOSS has counted. */
+uint64_t events_lost_untold(const Events *events);
 void events_close(Events *events);
