@@ -1,9 +1,9 @@
 """Recording from outside: a static program, and one that already runs."""
 
 import contextlib
+import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -48,17 +48,19 @@ def test_a_static_program_keeps_its_status(perf_events):
 
 
 def test_samples_that_the_kernel_dropped_are_reported(perf_events):
-    """The program ends before the recorder wakes, so no later record can bring the news."""
+    """The program ends on another CPU, so no later record in the full ring brings the news."""
+    cpus = os.sched_getaffinity(0)
     command = [ANYPROF, "record", "-o", "prof", "-F", "10000", waits("-static"), "on-request"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recorder:
-        recorder.stdout.readline()
+        program = int(recorder.stdout.readline())
+        os.sched_setaffinity(program, {min(cpus)})
         recorder.send_signal(signal.SIGSTOP)
-        recorder.stdin.write(b"\n\n")
+        recorder.stdin.write(b"\n")
         recorder.stdin.flush()
         recorder.stdout.readline()
-        time.sleep(0.2)
+        os.sched_setaffinity(program, {max(cpus)})
         recorder.send_signal(signal.SIGCONT)
-        recorder.communicate(timeout=60)
+        recorder.communicate(b"\n", timeout=60)
     assert "lost-samples" in codes(snapshot("prof"), "warning")
 
 

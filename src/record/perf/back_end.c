@@ -61,7 +61,7 @@ static void follow(Session *session)
     events_stop(&session->watch.events);
     session->elapsed = seconds_now() - session->start;
     watch_collect(&session->watch);
-    session->watch.lost += events_lost_untold(&session->watch.events);
+    session->watch.lost = LARGER(session->watch.lost, session->watch.events.was_full);
 }
 
 static void place_by_slide(PerfProcesses *all, Mapping *mapping)

@@ -251,7 +251,6 @@ void events_gather(Events *events)
     FOR_EACH (ring, &events->rings) {
         struct perf_event_mmap_page *page = ring->memory;
         ring->head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-        ring->owes_news_of_loss |= events->ring_size - (ring->head - ring->tail) < SAMPLE_SIZE;
     }
 }
 
@@ -273,13 +272,20 @@ static uint64_t time_of_first(const Events *events, const Ring *ring)
     return *(const uint64_t *)word_at(events, ring, offset);
 }
 
+static void free_what_was_read(Events *events, Ring *ring)
+{
+    struct perf_event_mmap_page *page = ring->memory;
+    uint64_t used = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE) - page->data_tail;
+    events->was_full |= events->ring_size - used < SAMPLE_SIZE;
+    __atomic_store_n(&page->data_tail, ring->tail, __ATOMIC_RELEASE);
+}
+
 static Ring *earliest_ring(Events *events, uint64_t *time)
 {
     Ring *earliest = NULL;
     *time = events->horizon;
     FOR_EACH (ring, &events->rings) {
-        struct perf_event_mmap_page *page = ring->memory;
-        __atomic_store_n(&page->data_tail, ring->tail, __ATOMIC_RELEASE);
+        free_what_was_read(events, ring);
         if (ring->tail != ring->head && time_of_first(events, ring) <= *time) {
             *time = time_of_first(events, ring);
             earliest = ring;
@@ -294,8 +300,6 @@ static Bytes take_record(Events *events, Ring *ring)
     Bytes record = {(const uint8_t *)header, header->size};
     size_t to_end = events->ring_size - (ring->tail & (events->ring_size - 1));
     ring->tail += record.size;
-    if (header->type == PERF_RECORD_LOST)
-        ring->owes_news_of_loss = false;
     if (record.size <= to_end)
         return record;
     memcpy(events->whole, record.data, to_end);
@@ -379,14 +383,6 @@ void events_stop(Events *events)
 {
     FOR_EACH (event, &events->descriptors)
         ioctl(descriptor_of(event), PERF_EVENT_IOC_DISABLE, 0);
-}
-
-uint64_t events_lost_untold(const Events *events)
-{
-    uint64_t count = 0;
-    FOR_EACH (ring, &events->rings)
-        count += ring->owes_news_of_loss;
-    return count;
 }
 
 void events_close(Events *events)

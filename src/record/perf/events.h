@@ -43,12 +43,12 @@ typedef struct {
     int descriptor;
     void *memory;
     uint64_t head, tail;
-    /* The kernel tells of a loss only with the next record that fits, and none may follow. */
-    bool owes_news_of_loss;
 } Ring;
 
 typedef struct {
     bool sees_kernel; /* Otherwise no sample is taken while a thread is in the kernel. */
+    /* The kernel tells of a loss only with a ring's next record, and none may follow. */
+    bool was_full;
 
     /* Private. */
     ARRAY(Ring) rings;
@@ -66,6 +66,4 @@ void events_wait(Events *events, int milliseconds);
 void events_gather(Events *events);
 bool events_next(Events *events, Event *event);
 void events_stop(Events *events);
-/* A lower bound on the records that were dropped and that no EVENT_LOSS has counted. */
-uint64_t events_lost_untold(const Events *events);
 void events_close(Events *events);

@@ -107,7 +107,7 @@ KEEP void two_threads(void)
 KEEP void on_request(void)
 {
     for (int line = 0; line < 2; line++) {
-        puts("waiting");
+        printf("%d\n", (int)getpid());
         fflush(stdout);
         CHECK(getchar() == '\n');
         if (line == 0)
