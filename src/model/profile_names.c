@@ -3,7 +3,7 @@
 
 #include "base/parallel.h"
 
-enum { NAMES_PER_BATCH = 512, SYMBOLS_AHEAD = 2, LONG_SYMBOL = 192 };
+enum { NAMES_PER_BATCH = 512 };
 
 /* The other threads touch nothing of the profile, which can therefore grow and be sorted. */
 struct Naming {
@@ -16,11 +16,8 @@ static void name_batch(void *context, size_t start, size_t end, Arena *arena)
 {
     const Naming *naming = context;
     const char **texts = naming->texts.items;
-    for (size_t i = start; i < end; i++) {
-        if (i + SYMBOLS_AHEAD < end)
-            prefetch_bytes(texts[i + SYMBOLS_AHEAD], LONG_SYMBOL);
+    for (size_t i = start; i < end; i++)
         texts[i] = demangle(arena, texts[i], naming->style);
-    }
 }
 
 void profile_name_early(Profile *profile, const IndexArray *functions, DemangleStyle style)

@@ -61,7 +61,8 @@ static void follow(Session *session)
     events_stop(&session->watch.events);
     session->elapsed = seconds_now() - session->start;
     watch_collect(&session->watch);
-    session->watch.lost = LARGER(session->watch.lost, session->watch.events.was_full);
+    if (session->watch.events.was_full && !session->watch.lost)
+        session->watch.lost = 1;
 }
 
 static void place_by_slide(PerfProcesses *all, Mapping *mapping)
