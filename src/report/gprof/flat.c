@@ -7,8 +7,6 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 
-enum { LONG_NAME = 512 };
-
 typedef struct {
     char prefix;
     double scale;
