@@ -42,6 +42,7 @@ OPTIONAL([zstd], [do not read debug sections compressed with zstd])
 OPTIONAL([recorder], [do not build the library that anyprof record preloads])
 OPTIONAL([lzma], [do not read MiniDebugInfo])
 OPTIONAL([debuginfod], [do not fetch debug files from a debuginfod server])
+OPTIONAL([capstone], [do not show instructions])
 OPTIONAL([libplist], [find a bundle's executable without reading Info.plist])
 
 AC_ARG_ENABLE([gprof-link], [AS_HELP_STRING([--disable-gprof-link], [do not install a link named gprof])],
@@ -138,6 +139,19 @@ AS_IF([test $with_debuginfod != no && test "$enable_static" != yes], [
       [MISSING([debuginfod], [libdebuginfod-dev], [elfutils-debuginfod-client-devel], [])], [test $is_mac = no],
       [AC_MSG_WARN([libdebuginfod is missing, so DEBUGINFOD_URLS will be ignored. Install libdebuginfod-dev (apt) or elfutils-debuginfod-client-devel (dnf) and configure again.])])],
     [/* alone */])])
+
+# Relocating Capstone's tables takes longer than a small report. Where there is a gprof to keep up
+# with, it is loaded when it is needed.
+AS_IF([test $with_capstone != no], [
+  ADD_PACKAGE([capstone])
+  ADD_PARENT_FOLDER([capstone])
+  other_libs=$LIBS
+  FIND_LIBRARY([capstone/capstone.h], [cs_disasm_iter], [capstone],
+    [AC_DEFINE([HAVE_CAPSTONE], [1], [Capstone is available.])
+     AS_IF([test $is_mac = no && test "$enable_static" != yes], [LIBS=$other_libs
+       AC_SEARCH_LIBS([dlopen], [dl])
+       AC_DEFINE([LOADS_CAPSTONE], [1], [Capstone is loaded at run time.])])],
+    [GO_WITHOUT([capstone], [libcapstone-dev], [capstone-devel], [capstone], [instructions])])])
 
 AC_SEARCH_LIBS([iconv_open], [iconv])
 

@@ -5,11 +5,11 @@
 set -eu
 
 APT_BUILD="build-essential autoconf pkg-config libelf-dev libdwarf-dev libiberty-dev libjson-c-dev
-    zlib1g-dev libzstd-dev libexpat1-dev liblzma-dev libplist-dev libdebuginfod-dev"
+    zlib1g-dev libzstd-dev libexpat1-dev liblzma-dev libplist-dev libdebuginfod-dev libcapstone-dev"
 DNF_BUILD="gcc make diffutils autoconf pkgconf-pkg-config elfutils-libelf-devel libdwarf-devel
     binutils-devel json-c-devel zlib-devel libzstd-devel expat-devel xz-devel libplist-devel
-    elfutils-debuginfod-client-devel"
-BREW_BUILD="autoconf pkgconf dwarfutils json-c zstd xz libplist"
+    elfutils-debuginfod-client-devel capstone-devel"
+BREW_BUILD="autoconf pkgconf dwarfutils json-c zstd xz libplist capstone"
 
 APT_TEST="chromium chromium-driver python3-selenium
     libcmocka-dev python3-pytest python3-pytest-xdist binutils gfortran clang lld llvm

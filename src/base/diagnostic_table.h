@@ -39,6 +39,8 @@ ROW(UNKNOWN_CODE, "unknown-code", NOTE, GAP_NONE,
     "Some of the executable's code has no symbol.")
 ROW(NO_LINES, "no-lines", WARNING, GAP_NONE,
     "The executable has no line information.")
+ROW(NO_INSTRUCTIONS, "no-instructions", WARNING, GAP_NONE,
+    "--disassemble cannot show some function's code.")
 ROW(NO_STATIC_CALLS, "no-static-calls", WARNING, GAP_NONE,
     "-c cannot read the executable's code.")
 ROW(NO_CALL_GRAPH, "no-call-graph", NOTE, GAP_NONE,

@@ -51,6 +51,11 @@ static void survey_sources(const void *context, SourceFacts *facts)
     source_files_survey(&((const Run *)context)->inputs.workspace, facts);
 }
 
+static const Image *image_of(const void *context, const Module *module)
+{
+    return source_image_of(&((const Run *)context)->inputs.workspace, module);
+}
+
 /* Whether any report needs the profile: -i and -s do not. */
 static bool needs_profile(const MainOptions *options)
 {
@@ -154,7 +159,8 @@ static void check_lines(const Run *run)
         diagnose(&run->console->diagnostics, DIAG_UNUSED_BLOCKS,
                  "the profile's basic-block counts are shown only with -l");
     bool needs_lines = report->by_line || report->rows == BY_LINE || report->rows == BY_FILE ||
-                       report->parts & (PART_ANNOTATED | PART_SOURCE);
+                       report->parts & PART_ANNOTATED ||
+                       (report->parts & PART_SOURCE && !report->disassembles);
     bool has_lines = profile->sources.count || !profile->locations.count;
     FOR_EACH (function, &profile->functions)
         has_lines |= function->file != NULL;
@@ -216,7 +222,7 @@ static bool write_reports(Run *run, Error *error)
     Report report = {.profile = &run->profile,
                      .graph = &run->graph,
                      .options = &options->report,
-                     .sources = {open_source, run, survey_sources},
+                     .sources = {open_source, run, survey_sources, image_of},
                      .object_map = &run->object_map,
                      .diagnostics = &console->diagnostics};
     if ((options->format->has_rows && !rows_check(&report, error)) ||

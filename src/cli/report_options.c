@@ -180,6 +180,8 @@ static const Option part_options[] = {
 static const Option own_part_options[] = {
     {0, "source", MAY_TAKE_VALUE, "SYMSPEC", "the hot source, with time beside each line",
      switch_on, PART_SOURCE},
+    {0, "disassemble", TAKES_NOTHING, NULL, "the same, with its instructions", option_set_flag,
+     FIELD(report.disassembles)},
     {0},
 };
 
@@ -333,6 +335,8 @@ bool parse_main_options(MainOptions *options, Console *console, int argc, char *
     }
     const char *search_path = getenv("GPROF_PATH");
     add_source_folders(options, search_path ? search_path : "");
+    if (report->disassembles)
+        report->parts |= PART_SOURCE;
     report->index_width = LARGER(report->index_width, 1);
     if (report->by_line && !options->has_rows)
         report->rows = BY_LINE;

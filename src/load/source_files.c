@@ -5,10 +5,10 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/debug/line_table.h"
 #include "load/debug_server.h"
 
 enum { LONGEST_BUILD_ID = 64 };
-#include "formats/debug/line_table.h"
 
 static bool try_path(const char *path, File *file)
 {
@@ -110,4 +110,20 @@ void source_files_survey(const Workspace *workspace, SourceFacts *facts)
     FOR_EACH (open, &workspace->files)
         FOR_EACH (image, &(*open)->file.slices)
             line_source_survey(image->lines, facts);
+}
+
+const Image *source_image_of(const Workspace *workspace, const Module *module)
+{
+    CLEANUP(arena_free) Arena scratch = {0};
+    FOR_EACH (open, &workspace->files)
+        FOR_EACH (image, &(*open)->file.slices) {
+            Bytes id = image->build_id;
+            if (image->kind != IMAGE_DEBUG && image->extents.count &&
+                !text_compare(image->arch, module->arch) &&
+                (module->build_id
+                     ? text_equal(text_hex(&scratch, id.data, id.size), module->build_id)
+                     : text_equal(image->path, module->path)))
+                return image;
+        }
+    return NULL;
 }

@@ -14,3 +14,6 @@ void source_files_survey(const Workspace *workspace, SourceFacts *facts);
 /* Asks the debuginfod servers for the file, by each module that has a function in it. */
 bool source_file_fetch(const char *recorded_path, const Profile *profile, Diagnostics *diagnostics,
                        File *file);
+
+/* The open image that the module was made from, or NULL. */
+const Image *source_image_of(const Workspace *workspace, const Module *module);

@@ -69,6 +69,9 @@ uint32_t profile_module(Profile *profile, Module module)
     known->is_program |= module.is_program;
     known->is_profiler |= module.is_profiler;
     known->counts_calls |= module.counts_calls;
+    known->address_step = known->address_step && module.address_step
+                              ? LARGER(known->address_step, module.address_step)
+                              : 0;
     known->symbol_count = LARGER(known->symbol_count, module.symbol_count);
     known->plain_symbol_count = LARGER(known->plain_symbol_count, module.plain_symbol_count);
     return index;

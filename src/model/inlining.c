@@ -30,13 +30,26 @@ bool is_system_source(const char *path)
     return false;
 }
 
+static bool stops_at(const char *file, InlinedLine choice)
+{
+    return choice == INLINED_INNERMOST || (choice == INLINED_OWN && !is_system_source(file));
+}
+
 uint32_t choose_inlined_line(const Profile *profile, uint32_t source, InlinedLine choice)
 {
-    while (source != NO_INDEX && choice != INLINED_INNERMOST) {
+    while (source != NO_INDEX) {
         const SourceLine *line = &profile->sources.items[source];
-        if (line->caller == NO_INDEX || (choice == INLINED_OWN && !is_system_source(line->file)))
+        if (line->caller == NO_INDEX || stops_at(line->file, choice))
             break;
         source = line->caller;
     }
     return source;
+}
+
+LineFrame choose_inlined_frame(const LineSpan *span, InlinedLine choice)
+{
+    for (size_t i = 0; i < span->depth; i++)
+        if (i + 1 == span->depth || stops_at(span->frames[i].file, choice))
+            return span->frames[i];
+    return (LineFrame){0};
 }

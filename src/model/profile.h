@@ -32,6 +32,9 @@ typedef struct {
     /* A program's functions, and those of them with no leading underscore. gprof numbers its
      * entries among all of them, so a snapshot that leaves the unused ones out needs these. */
     uint32_t symbol_count, plain_symbol_count;
+    /* A sample was taken within this many bytes from its address: 1, or a histogram's widest bin.
+     * It is 0 if some input does not say. */
+    uint32_t address_step;
 } Module;
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include "analysis/graph/graph.h"
 #include "base/file.h"
 #include "base/output.h"
-#include "model/lines.h"
+#include "model/image.h"
 #include "model/object_map.h"
 
 typedef enum { BY_FUNCTION, BY_LINE, BY_FILE, BY_MODULE, BY_PROCESS, BY_THREAD } RowKind;
@@ -43,6 +43,7 @@ typedef struct {
     bool is_inverted;        /* The tree leads from functions to their callers. */
     bool lists_every_thread; /* Those of one name are not folded. */
 
+    bool disassembles;     /* --source shows instructions too. */
     bool omits_source;     /* From the page. */
     bool has_inlined_line; /* Otherwise each report has its own default. */
     InlinedLine inlined_line;
@@ -59,12 +60,14 @@ static inline bool rows_are_parts(RowKind kind)
     return kind == BY_PROCESS || kind == BY_THREAD;
 }
 
-/* Reaches the user's source files, wherever they are now. */
+/* Reaches the user's source files and binaries, wherever they are now. */
 typedef struct {
     bool (*open)(const void *context, const char *recorded_path, File *file);
     const void *context;
     /* Adds what the debug information at hand says of the listed files. May be NULL. */
     void (*survey)(const void *context, SourceFacts *facts);
+    /* Returns NULL if the module's file is not at hand. */
+    const Image *(*image_of)(const void *context, const Module *module);
 } SourceFinder;
 
 typedef struct {

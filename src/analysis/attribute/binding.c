@@ -91,6 +91,7 @@ Binding *binding_create(Profile *profile, const BindingOptions *options, Image *
         for (size_t i = 0; i < image->symbols.count; i++)
             binding->symbols[i] = (BoundSymbol){NO_INDEX, NO_INDEX, NO_INDEX, false};
         choose_owners(binding, &module);
+        module.address_step = 1;
     }
     size_t known_modules = profile->modules.count;
     binding->module = profile_module(profile, module);

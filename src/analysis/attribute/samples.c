@@ -64,6 +64,9 @@ static void add_bin(Job *job, uint64_t start, uint64_t width, const Bin *bin, ui
     Place place = address_space_find(&job->space, start, ANY_MAPPING);
     uint64_t size =
         cut_bin(job, place.binding, place.address, saturating_add(place.address, width));
+    uint32_t *step = &job->profile->modules.items[place.binding->module].address_step;
+    if (*step && *step < width)
+        *step = (uint32_t)SMALLER(width, UINT32_MAX);
     uint64_t covered = 0, given = 0;
     FOR_EACH (piece, &job->pieces) {
         for (uint64_t at = piece->low, end; at != piece->high; at = end) {

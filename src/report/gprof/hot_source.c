@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "report/source/instructions.h"
 #include "report/source/text.h"
 
 enum { CONTEXT_LINES = 3, MOST_FUNCTIONS = 10, LEAST_PERCENT = 1, COLUMN = 9 };
@@ -30,29 +31,40 @@ typedef struct {
     double ticks;
     ARRAY(LineTime) lines;
     bool has_inlining;
+    Instructions code; /* Empty unless they are shown. */
 } HotFunction;
+
+static InlinedLine inlined_line_of(const ReportOptions *options)
+{
+    return options->has_inlined_line ? options->inlined_line : INLINED_OWN;
+}
+
+static bool is_same_line(const LineTime *a, const char *file, uint32_t line)
+{
+    return a->line == line && !text_compare(a->file, file);
+}
 
 static void add_sample(HotFunction *hot, const Sample *sample, double ticks)
 {
-    const ReportOptions *options = hot->text->options;
     const Profile *profile = hot->text->graph->profile;
+    const Location *location = &profile->locations.items[sample->location];
     uint32_t shown =
-        choose_inlined_line(profile, profile->locations.items[sample->location].source,
-                            options->has_inlined_line ? options->inlined_line : INLINED_OWN);
-    if (shown == NO_INDEX) {
-        ARRAY_PUSH(&hot->lines, (LineTime){.self = ticks});
-        return;
-    }
-    const SourceLine *source = &profile->sources.items[shown];
+        choose_inlined_line(profile, location->source, inlined_line_of(hot->text->options));
+    const SourceLine *source = shown == NO_INDEX ? NULL : &profile->sources.items[shown];
+    const Instruction *instruction = instructions_add(&hot->code, location->address, ticks);
     size_t first = hot->lines.count;
-    ARRAY_PUSH(&hot->lines, (LineTime){source->line ? source->file : NULL, source->line, ticks, 0});
-    while (source->caller != NO_INDEX) {
+    LineTime own = {.self = ticks};
+    if (instruction)
+        own = (LineTime){instruction->file, instruction->line, ticks, 0};
+    else if (source && source->line)
+        own = (LineTime){source->file, source->line, ticks, 0};
+    ARRAY_PUSH(&hot->lines, own);
+    while (source && source->caller != NO_INDEX) {
         source = &profile->sources.items[source->caller];
         bool is_wanted = source->line && source->file && !is_system_source(source->file);
         /* A recursive function inlined into itself passes the same line again. */
         for (size_t i = first; i < hot->lines.count; i++)
-            is_wanted &= hot->lines.items[i].file != source->file ||
-                         hot->lines.items[i].line != source->line;
+            is_wanted &= !is_same_line(&hot->lines.items[i], source->file, source->line);
         if (is_wanted)
             ARRAY_PUSH(&hot->lines, (LineTime){source->file, source->line, 0, ticks});
         hot->has_inlining |= is_wanted;
@@ -64,7 +76,7 @@ static int compare_lines(const void *left, const void *right, const void *own_fi
 {
     const LineTime *a = left, *b = right;
     ORDER_BY(COMPARE(!a->file, !b->file));
-    ORDER_BY(COMPARE(a->file != own_file, b->file != own_file));
+    ORDER_BY(COMPARE(!text_compare(b->file, own_file), !text_compare(a->file, own_file)));
     ORDER_BY(text_compare(a->file, b->file));
     return COMPARE(a->line, b->line);
 }
@@ -74,11 +86,14 @@ static void merge_lines(HotFunction *hot)
     const Function *function = hot->function;
     if (function->file && function->line)
         ARRAY_PUSH(&hot->lines, (LineTime){function->file, function->line, 0, 0});
+    FOR_EACH (instruction, &hot->code)
+        if (instructions_are_hot_near(&hot->code, instruction))
+            ARRAY_PUSH(&hot->lines, (LineTime){instruction->file, instruction->line, 0, 0});
     ARRAY_SORT(&hot->lines, compare_lines, function->file);
     size_t kept = 0;
     FOR_EACH (line, &hot->lines) {
         LineTime *last = kept ? &hot->lines.items[kept - 1] : NULL;
-        if (last && last->file == line->file && last->line == line->line) {
+        if (last && is_same_line(last, line->file, line->line)) {
             last->self += line->self;
             last->inlined += line->inlined;
         } else {
@@ -108,6 +123,20 @@ static void put_figures(const HotFunction *hot, const LineTime *line, Output *ou
         put_time(graph, line ? line->inlined : 0, out);
 }
 
+static void put_instructions(const HotFunction *hot, const LineTime *line, Output *out)
+{
+    FOR_EACH (instruction, &hot->code) {
+        if (!is_same_line(line, instruction->file, instruction->line) ||
+            !instructions_are_hot_near(&hot->code, instruction))
+            continue;
+        put_figures(hot, &(LineTime){.self = instruction->ticks}, out);
+        put_format(out, " %6s :     %" PRIx64 "  ", instruction->shares_bin ? "^" : "",
+                   instruction->address);
+        put_printable(out, instruction->text);
+        put_char(out, '\n');
+    }
+}
+
 static void put_line(const HotFunction *hot, const SourceText *source, uint32_t number,
                      const LineTime *line, Output *out)
 {
@@ -118,6 +147,8 @@ static void put_line(const HotFunction *hot, const SourceText *source, uint32_t 
         put_source_line(out, source->lines.items[number - 1]);
     }
     put_char(out, '\n');
+    if (line)
+        put_instructions(hot, line, out);
 }
 
 static void put_file(const HotFunction *hot, LineTimes lines, Output *out)
@@ -153,10 +184,18 @@ static void put_function(HotFunction *hot, Output *out)
     put_format(out, "\n%s\n  %.2f %s in its own code, %.1f%% of the total\n", hot->function->name,
                graph_time(graph, hot->ticks), graph->profile->metric.unit,
                graph->total > 0 ? 100 * hot->ticks / graph->total : 0);
+    bool shares_bins = false;
+    FOR_EACH (instruction, &hot->code)
+        shares_bins |= instruction->shares_bin;
+    if (shares_bins)
+        put_format(out,
+                   "  ^ marks an instruction whose time bins of %" PRIu32
+                   " bytes cannot tell from that of the one before\n",
+                   hot->code.address_step);
     merge_lines(hot);
     for (size_t start = 0, end = 0; start < hot->lines.count; start = end) {
         LineTime *first = &hot->lines.items[start];
-        while (end < hot->lines.count && hot->lines.items[end].file == first->file)
+        while (end < hot->lines.count && !text_compare(hot->lines.items[end].file, first->file))
             end++;
         if (first->file) {
             put_file(hot, (LineTimes){first, end - start}, out);
@@ -165,6 +204,7 @@ static void put_function(HotFunction *hot, Output *out)
         for (LineTime *line = first; line < hot->lines.items + end; line++) {
             put_figures(hot, line, out);
             put_text(out, "          (code with no line information)\n");
+            put_instructions(hot, line, out);
         }
     }
 }
@@ -204,14 +244,27 @@ static HotFunctions choose_functions(const GprofText *text)
     return chosen;
 }
 
+static void read_instructions(HotFunction *hot)
+{
+    const GprofText *text = hot->text;
+    Error reason;
+    if (!instructions_read(&hot->code, text->report, hot->function, inlined_line_of(text->options),
+                           &reason))
+        diagnose(text->report->diagnostics, DIAG_NO_INSTRUCTIONS,
+                 "the instructions of %s are not shown: %s", hot->function->name, reason.message);
+}
+
 void write_hot_source(const GprofText *text, Output *out)
 {
     const Graph *graph = text->graph;
     const Profile *profile = graph->profile;
     AUTO_ARRAY HotFunctions chosen = choose_functions(text);
     AUTO_FREE uint32_t *place_of = allocate_indexes(profile->functions.count);
-    for (uint32_t i = 0; i < chosen.count; i++)
+    for (uint32_t i = 0; i < chosen.count; i++) {
         place_of[chosen.items[i].index] = i;
+        if (text->options->disassembles)
+            read_instructions(&chosen.items[i]);
+    }
     FOR_EACH (sample, &profile->samples) {
         uint32_t place = place_of[profile->locations.items[sample->location].function];
         if (place < chosen.count)
@@ -225,5 +278,6 @@ void write_hot_source(const GprofText *text, Output *out)
         hot->sources = &sources;
         put_function(hot, out);
         ARRAY_FREE(&hot->lines);
+        instructions_free(&hot->code);
     }
 }
