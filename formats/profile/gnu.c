@@ -128,6 +128,20 @@ static void read_blocks(Cursor *cursor, Recording *recording)
     recording->block_records++;
 }
 
+/* Reads those that follow one another, and returns where they end. The cursor is a copy, so that
+ * it can stay in registers. */
+static size_t read_arcs(Cursor cursor, size_t end, Recording *recording)
+{
+    Arc *next = recording->arcs.items + recording->arcs.count;
+    while (cursor.offset < end && cursor.bytes.data[cursor.offset] == GNU_TAG_ARC) {
+        cursor.offset++;
+        uint64_t from = cursor_word(&cursor), to = cursor_word(&cursor);
+        *next++ = (Arc){.from = from, .to = to, .count = cursor_u32(&cursor)};
+    }
+    recording->arcs.count = (size_t)(next - recording->arcs.items);
+    return cursor.offset;
+}
+
 /* The survey has checked every size up to its end. */
 static bool read_records(const Survey *survey, Recording *recording, Error *error)
 {
@@ -136,10 +150,8 @@ static bool read_records(const Survey *survey, Recording *recording, Error *erro
     while (cursor.offset < survey->end) {
         uint8_t tag = cursor_u8(&cursor);
         if (tag == GNU_TAG_ARC) {
-            Arc arc = {.from = cursor_word(&cursor)};
-            arc.to = cursor_word(&cursor);
-            arc.count = cursor_u32(&cursor);
-            ARRAY_PUSH(&recording->arcs, arc);
+            cursor.offset--;
+            cursor.offset = read_arcs(cursor, survey->end, recording);
         } else if (tag == GNU_TAG_BLOCKS) {
             read_blocks(&cursor, recording);
         } else if (!read_histogram(&cursor, recording, error)) {

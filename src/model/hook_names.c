@@ -51,9 +51,11 @@ static const char *stub_target(const char *name)
     static const char *const marks[] = {
         ".plt_call.", ".plt_branch.", ".long_branch.", ".plt_pic32.",    ".plt_call32.", ".pic.",
         "Thunk_",     "__plt_pcrel_", "__plt_",        "__long_branch_", "__toc_save_"};
+    bool has_dot = strchr(name, '.'), is_reserved = text_starts_with(name, "__");
     for (size_t i = 0; i < LENGTH_OF(marks); i++) {
-        const char *mark = strstr(name, marks[i]);
-        if (mark && (*marks[i] == '.' || text_starts_with(name, "__")))
+        const char *mark =
+            (*marks[i] == '.' ? has_dot : is_reserved) ? strstr(name, marks[i]) : NULL;
+        if (mark)
             return mark + strlen(marks[i]);
     }
     return name;
@@ -80,7 +82,7 @@ bool name_is_overhead(const char *name)
 {
     if (is_mangled(name))
         return false;
-    const char *target = strpbrk(name, "._") ? stub_target(name) : name;
+    const char *target = stub_target(name);
     return is_listed(target, HOOKS, ends_stub) || is_listed(target, HELPERS, ends_stub) ||
            text_starts_with(name, "anyprof_gmon_");
 }

@@ -88,6 +88,7 @@ uint64_t image_base(const Image *image)
 
 void image_free(Image *image)
 {
+    pair_map_free(&image->possible_calls);
     if (image->lines)
         image->lines->close(image->lines);
     ARRAY_FREE(&image->symbols);

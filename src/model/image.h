@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "model/hook_names.h"
 #include "model/lines.h"
 #include "model/target.h"
@@ -106,7 +107,8 @@ typedef struct {
     bool has_exact_counts; /* It is linked with libanyprof-gmon, which loses no thread's calls. */
     bool calls_mcount;     /* It defines or imports the hook that -pg compiles in. */
 
-    LineSource *lines; /* NULL unless `load` attached one. */
+    PairMap possible_calls; /* Sites and callees found to agree, which ranks ask about again. */
+    LineSource *lines;      /* NULL unless `load` attached one. */
     Arena arena;
 } Image;
 

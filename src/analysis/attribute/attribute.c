@@ -60,14 +60,13 @@ static void add_process(Job *job, const char *name)
     job->clocks = allocate_indexes(recording->other_clocks.count + 1);
 }
 
-uint32_t track_of(Job *job, uint32_t thread)
+uint32_t add_track(Job *job, uint32_t thread)
 {
     const RecordedThread *recorded =
         thread ? &job->recording->threads.items[thread - 1] : &(RecordedThread){0};
-    if (job->tracks[thread] == NO_INDEX)
-        job->tracks[thread] = profile_track(
-            job->profile, (Track){job->process, thread != 0, recorded->id, recorded->name, thread});
-    return job->tracks[thread];
+    return job->tracks[thread] =
+               profile_track(job->profile, (Track){job->process, thread != 0, recorded->id,
+                                                   recorded->name, thread});
 }
 
 static void add_clocks(Job *job, const char *unit, char letter)

@@ -26,8 +26,13 @@ typedef struct {
     IndexArray new_frames;
 } Job;
 
+uint32_t add_track(Job *job, uint32_t thread);
+
 /* `thread` is as in Trace. */
-uint32_t track_of(Job *job, uint32_t thread);
+static inline uint32_t track_of(Job *job, uint32_t thread)
+{
+    return job->tracks[thread] != NO_INDEX ? job->tracks[thread] : add_track(job, thread);
+}
 
 /* Whether this is the program's code with no symbol. The findings then remember the program. */
 static inline bool notice_unknown_code(Job *job, const Binding *binding, Extent region)

@@ -39,29 +39,31 @@ static bool site_has_arc_into(Check *check, size_t index, Extent function)
 
 static bool is_misdirected(Check *check, size_t index)
 {
-    const Image *image = check->fit->image;
+    Image *image = check->fit->image;
     const Arc *arc = &check->recording->arcs.items[index];
     uint64_t site = link_address(image, arc->from, check->fit->offset);
     uint64_t callee = link_address(image, arc->to, check->fit->offset);
-    if (!call_reaches_mcount(image, call_before(image, callee), true))
+    if (pair_map_get(&image->possible_calls, site, callee) != NO_INDEX)
         return false;
     bool leads_elsewhere = false;
     for (unsigned i = 0; i < LARGER(check->recording->site_rounding, 1); i++) {
         CallInstruction call = call_before(image, site + i);
         if (call.kind == CALL_NONE || call_reaches_mcount(image, call, true))
             continue;
-        if (call.kind != CALL_DIRECT)
-            return false;
-        if (!image_code_section_at(image, call.target))
+        bool is_direct = call.kind == CALL_DIRECT;
+        if (is_direct && !image_code_section_at(image, call.target))
             continue;
-        Extent target = image_region_at(image, call.target);
-        if ((callee >= target.low && callee <= target.high) ||
-            !code_starts_with_mcount(image, (Extent){call.target, target.high, target.symbol}) ||
+        Extent target = is_direct ? image_region_at(image, call.target) : (Extent){0};
+        if (!is_direct || (callee >= target.low && callee <= target.high)) {
+            *pair_map_slot(&image->possible_calls, site, callee) = 0;
+            return false;
+        }
+        if (!code_starts_with_mcount(image, (Extent){call.target, target.high, target.symbol}) ||
             site_has_arc_into(check, index, target))
             return false;
         leads_elsewhere = true;
     }
-    return leads_elsewhere;
+    return leads_elsewhere && call_reaches_mcount(image, call_before(image, callee), true);
 }
 
 static bool may_lose_arcs(const Image *image)
