@@ -158,7 +158,8 @@ def test_a_bad_file_is_named_with_what_it_seems_to_be_and_the_offset(contents, m
 def test_help_and_version():
     assert re.fullmatch(r"anyprof \d+\.\d+\.\d+\n", report("-v"))
     text = report("--help")
-    assert text.startswith("Usage: anyprof") and max(map(len, text.splitlines())) <= 80
+    assert max(map(len, text.splitlines())) <= 80
+    assert text.split("\nUsage: anyprof")[0].count("\n  anyprof ") == 5
 
 
 def test_the_manual_has_every_option_and_diagnostic_code():

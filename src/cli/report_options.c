@@ -255,11 +255,19 @@ static const Option format_options[] = {
 
 static void put_help(const OptionGroup *groups, const char *program, Output *out)
 {
+    put_text(out, "anyprof reports where a program spent its time. Most work takes these:\n"
+                  "\n"
+                  "  anyprof ./program gmon.out                flat profile and call graph\n"
+                  "  anyprof record -o prof -- ./program       record it, with no rebuild\n"
+                  "  anyprof prof --format=top                 one screen; or perf.data, pprof...\n"
+                  "  anyprof prof --format=html -o prof.html   a page to explore\n"
+                  "  anyprof diff --fail-over=5 old --vs new   fail a build that is slower\n"
+                  "\n");
     put_format(out, "Usage: %s [options] [executable [profile...]]\n", program);
     put_text(out, "       anyprof diff [options] BASE... --vs NEW...\n"
                   "       anyprof record [options] -- command [argument...]\n"
                   "\n"
-                  "Reports where a program spent its time. The defaults are a.out and gmon.out.\n"
+                  "The defaults are a.out and gmon.out.\n"
                   "Operands may come in any order; a bundle stands for its executable, and a\n"
                   "folder for its profiles. A SYMSPEC is a function, FILE, FILE:LINE or\n"
                   "FILE:FUNCTION; where it is optional it must be attached, as in -pmain.\n");
