@@ -2,7 +2,7 @@
  * object each function came from. An object is opened when one of its functions is asked for. */
 #pragma once
 
-#include "formats/debug/debug_info.h"
+#include "formats/debug/debug_reader.h"
 
 bool debug_map_is_in(const Image *image);
 /* NULL if the context allows no file to be opened. */

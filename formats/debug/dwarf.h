@@ -2,7 +2,7 @@
  * asked for, and its tree of functions only when inlining is. */
 #pragma once
 
-#include "formats/debug/debug_info.h"
+#include "formats/debug/debug_reader.h"
 
 bool dwarf_is_in(const Image *image);
 /* NULL, after a warning, if nothing can be read. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config.h"
-#include "formats/debug/debug_info.h"
+#include "formats/debug/debug_reader.h"
 
 #ifdef HAVE_LIBDWARF_H
 #include <dwarf.h>

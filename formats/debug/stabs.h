@@ -1,7 +1,7 @@
 /* Lines from stabs, which Mach-O keeps in its symbol table, and ELF and PE in a .stab section. */
 #pragma once
 
-#include "formats/debug/debug_info.h"
+#include "formats/debug/debug_reader.h"
 
 enum {
     STAB_UNIT_HEADER = 0x00,

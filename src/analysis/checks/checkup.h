@@ -1,7 +1,9 @@
 /* Says where a recording could mislead. */
 #pragma once
 
-#include "analysis/attribute/attribute.h"
+#include "analysis/attribute/binding.h"
+#include "analysis/attribute/findings.h"
+#include "model/recording.h"
 
 /* `program` is NULL if the recording's mappings were left to find it. */
 void check_recording(const Recording *recording, const Image *program, const Findings *findings,
