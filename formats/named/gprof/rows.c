@@ -184,8 +184,15 @@ bool parse_graph_row(const char *line, GraphRow *row)
     bool has_times = take_decimal(&line, &row->self);
     if (has_times ? !take_decimal(&line, &children) : row->is_primary)
         return false;
-    return take_counts(&line, row) && (has_times || row->has_count) &&
-           parse_label(line, &row->label) && row->label.number != NO_INDEX;
+    if (!take_counts(&line, row) || !(has_times || row->has_count))
+        return false;
+    /* Ours, where calls were not counted. A function of that name has more space before it. */
+    if (row->has_count && (text_starts_with(line, " hits  ") || text_starts_with(line, " counted  "))) {
+        take_word(&line);
+        row->has_count = false;
+        row->count = 0;
+    }
+    return parse_label(line, &row->label) && row->label.number != NO_INDEX;
 }
 
 /* Finds `word` as a whole word and counts those before it. */

@@ -210,6 +210,7 @@ void graph_free(Graph *graph)
 {
     ARRAY_FREE(&graph->nodes);
     ARRAY_FREE(&graph->edges);
+    ARRAY_FREE(&graph->rings);
     index_lists_free(&graph->incoming);
     index_lists_free(&graph->outgoing);
     index_lists_free(&graph->members);

@@ -34,6 +34,7 @@ typedef struct {
     uint32_t function;   /* For a cycle, that of its first member. */
     uint32_t source;     /* The SourceLine of a line; NO_INDEX for a function or its first line. */
     uint32_t name_order; /* Compares as the symbols do. */
+    uint32_t ring;       /* 1 + the index of its Ring, or 0. */
 } Node;
 
 typedef struct {
@@ -42,6 +43,12 @@ typedef struct {
     /* The callee's own and inherited time that goes to this caller; 0 within a cycle. */
     double self, children;
 } Edge;
+
+/* What is left of a cycle where times are measured, and so need not be pooled. Programs that read
+ * gprof's layout go round for ever unless it is marked. */
+typedef struct {
+    double self, total;
+} Ring;
 
 typedef struct {
     bool by_line;
@@ -59,6 +66,7 @@ typedef struct {
     ARRAY(Node) nodes;
     size_t first_cycle;
     ARRAY(Edge) edges; /* In order of first appearance. */
+    ARRAY(Ring) rings;
     IndexLists incoming, outgoing, members;
     uint32_t *node_of_function; /* By line, that of its first line. */
     uint32_t *node_of_location;

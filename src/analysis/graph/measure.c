@@ -93,17 +93,37 @@ static double remainder_of(double whole, double part)
 
 static void dissolve_cycles(Graph *graph)
 {
+    for (size_t i = graph->first_cycle; i < graph->nodes.count; i++)
+        ARRAY_PUSH(&graph->rings, (Ring){0});
     graph->nodes.count = graph->first_cycle;
-    graph->counted_total = 0;
     FOR_EACH (node, &graph->nodes) {
+        if (node->cycle == NO_INDEX)
+            continue;
+        node->ring = node->cycle - (uint32_t)graph->first_cycle + 1;
+        graph->rings.items[node->ring - 1].self += node->self;
         node->cycle = NO_INDEX;
-        node->counted_self = 0;
     }
+}
+
+static void measure_rings(Graph *graph, const Measuring *measuring)
+{
+    size_t count = measuring->tree.count;
+    AUTO_FREE uint32_t *rings = allocate_indexes(count);
+    for (size_t i = 0; i < count; i++)
+        if (measuring->nodes[i] != NO_INDEX)
+            rings[i] = graph->nodes.items[measuring->nodes[i]].ring - 1;
+    AUTO_FREE double *totals = inclusive_amounts(
+        &measuring->tree, single_keys(rings, graph->rings.count), measuring->counted_ticks);
+    for (size_t i = 0; i < graph->rings.count; i++)
+        graph->rings.items[i].total = totals[i];
 }
 
 void measure_inclusive_time(Graph *graph, const Selection *time)
 {
     dissolve_cycles(graph);
+    graph->counted_total = 0;
+    FOR_EACH (node, &graph->nodes)
+        node->counted_self = 0;
     CLEANUP(measuring_free)
     Measuring measuring = {.graph = graph, .tree = stack_tree_make(graph->profile)};
     size_t count = measuring.tree.count;
@@ -124,6 +144,8 @@ void measure_inclusive_time(Graph *graph, const Selection *time)
         Edge *edge = &graph->edges.items[i];
         edge->children = edge->caller == edge->callee ? 0 : remainder_of(through[i], edge->self);
     }
+    if (graph->rings.count)
+        measure_rings(graph, &measuring);
 }
 
 /* A call's cost holds the callee's own time and that of its callees, in their overall proportion.
@@ -169,8 +191,9 @@ void apply_call_costs(Graph *graph)
         nodes[i].children =
             fmin(nodes[i].children, remainder_of(wholes[graph_group(graph, i)], nodes[i].self));
         nodes[i].counted_children = nodes[i].children * nodes[i].fraction;
-        nodes[i].cycle = NO_INDEX;
     }
-    graph->nodes.count = graph->first_cycle;
+    dissolve_cycles(graph);
+    for (size_t i = 0; i < graph->rings.count; i++)
+        graph->rings.items[i].total = wholes[graph->first_cycle + i];
     split_edge_costs(graph);
 }

@@ -58,7 +58,10 @@ void explain_call_graph(const GprofText *text, Output *out)
     if (text->graph->is_measured)
         put_text(out,
                  " These times are measured from the stack of each sample. A function that is on\n"
-                 " a stack more than once is charged for the sample once.\n");
+                 " a stack more than once is charged for the sample once. Where calls were\n"
+                 " not counted, a line gives its sample hits, then / and all of the callee's.\n"
+                 " Functions that call one another in a ring are marked as a cycle, whose time\n"
+                 " as a whole comes last.\n");
     else
         put_text(
             out,

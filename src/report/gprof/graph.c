@@ -81,6 +81,19 @@ static void put_indented_name(const GprofText *text, uint32_t node, Output *out)
     put_char(out, '\n');
 }
 
+/* gprof2dot takes no line without a count, and divides the callee's time by the counts. */
+static void put_samples(const Edge *edge, const Node *callee, bool is_inner, Output *out)
+{
+    enum { WIDTH = 18 };
+    size_t start = out->length;
+    if (is_inner)
+        put_format(out, "%7d counted", 0);
+    else
+        put_format(out, "%7.0f/%.0f hits", edge->self + edge->children,
+                   callee->counted_self + callee->counted_children);
+    put_repeated(out, ' ', 2 + WIDTH - SMALLER(out->length - start, WIDTH));
+}
+
 static void put_edge(const GprofText *text, const Edge *edge, uint32_t named, Output *out)
 {
     const Graph *graph = text->graph;
@@ -89,10 +102,13 @@ static void put_edge(const GprofText *text, const Edge *edge, uint32_t named, Ou
     put_repeated(out, ' ', is_inner ? 29 + widening(text) : 12);
     if (!is_inner)
         put_times(text, edge->self, edge->children, out);
-    if (graph->is_measured && !edge->count && !callee->calls)
-        put_repeated(out, ' ', 15);
-    else
-        put_counts(edge->count, is_inner ? '\0' : '/', callee->calls, out);
+    if (graph->is_measured && !edge->count && !callee->calls) {
+        put_samples(edge, callee, is_inner, out);
+        put_full_name(text, named, out);
+        put_char(out, '\n');
+        return;
+    }
+    put_counts(edge->count, is_inner ? '\0' : '/', callee->calls, out);
     put_indented_name(text, named, out);
 }
 
@@ -192,6 +208,13 @@ static void put_cycle_entry(const GprofText *text, uint32_t index, Output *out)
     }
 }
 
+static void end_entry(const GprofText *text, Output *out)
+{
+    put_repeated(out, '\n', text->options->is_traditional);
+    put_repeated(out, '-', 47);
+    put_repeated(out, '\n', 1 + text->options->is_traditional);
+}
+
 static void put_entry(const void *context, size_t row, Output *out)
 {
     const Entries *entries = context;
@@ -202,9 +225,24 @@ static void put_entry(const void *context, size_t row, Output *out)
         put_cycle_entry(text, node, out);
     else
         put_function_entry(text, node, out);
-    put_repeated(out, '\n', text->options->is_traditional);
-    put_repeated(out, '-', 47);
-    put_repeated(out, '\n', 1 + text->options->is_traditional);
+    end_entry(text, out);
+}
+
+static void put_ring_entries(const GprofText *text, Output *out)
+{
+    const Graph *graph = text->graph;
+    size_t last = 0;
+    for (size_t i = 0; graph->rings.count && i < graph->nodes.count; i++)
+        last = LARGER(last, text->numbers[i]);
+    for (size_t i = 1; i <= graph->rings.count; i++) {
+        const Ring *ring = &graph->rings.items[i - 1];
+        double self = SMALLER(ring->self, ring->total);
+        put_format(out, "[%zu] %6.1f", last + i,
+                   100 * ring->total / LARGER(graph->counted_total, 1));
+        put_times(text, self, ring->total - self, out);
+        put_format(out, "%15s <cycle %zu as a whole> [%zu]\n", "", i, last + i);
+        end_entry(text, out);
+    }
 }
 
 /* By line, a function's calls are made by the nodes that follow its own. */
@@ -254,6 +292,7 @@ void write_call_graph(const GprofText *text, Output *out)
         explain_call_graph(text, out);
     put_heading(text, out);
     put_rows(nodes.count, put_entry, &(Entries){text, nodes}, out);
+    put_ring_entries(text, out);
     if (!text->options->is_brief && !text->options->is_traditional)
         explain_call_graph(text, out);
 }

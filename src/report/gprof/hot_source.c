@@ -16,6 +16,7 @@ typedef struct {
     uint32_t line;
     double self;
     double inlined; /* In the user's own functions that this line calls, where they are inlined. */
+    double called;  /* In the functions that it really calls, where stacks tell. */
 } LineTime;
 
 typedef struct {
@@ -30,13 +31,22 @@ typedef struct {
     const Function *function;
     double ticks;
     ARRAY(LineTime) lines;
-    bool has_inlining;
+    bool has_inlining, has_calls;
     Instructions code; /* Empty unless they are shown. */
 } HotFunction;
 
 static InlinedLine inlined_line_of(const ReportOptions *options)
 {
     return options->has_inlined_line ? options->inlined_line : INLINED_OWN;
+}
+
+/* NULL for code with no line. */
+static const SourceLine *shown_line(const Profile *profile, const Location *location,
+                                    InlinedLine choice)
+{
+    uint32_t index = choose_inlined_line(profile, location->source, choice);
+    const SourceLine *line = index == NO_INDEX ? NULL : &profile->sources.items[index];
+    return line && line->file && line->line ? line : NULL;
 }
 
 static bool is_same_line(const LineTime *a, const char *file, uint32_t line)
@@ -55,9 +65,9 @@ static void add_sample(HotFunction *hot, const Sample *sample, double ticks)
     size_t first = hot->lines.count;
     LineTime own = {.self = ticks};
     if (instruction)
-        own = (LineTime){instruction->file, instruction->line, ticks, 0};
+        own = (LineTime){instruction->file, instruction->line, .self = ticks};
     else if (source && source->line)
-        own = (LineTime){source->file, source->line, ticks, 0};
+        own = (LineTime){source->file, source->line, .self = ticks};
     ARRAY_PUSH(&hot->lines, own);
     while (source && source->caller != NO_INDEX) {
         source = &profile->sources.items[source->caller];
@@ -66,7 +76,7 @@ static void add_sample(HotFunction *hot, const Sample *sample, double ticks)
         for (size_t i = first; i < hot->lines.count; i++)
             is_wanted &= !is_same_line(&hot->lines.items[i], source->file, source->line);
         if (is_wanted)
-            ARRAY_PUSH(&hot->lines, (LineTime){source->file, source->line, 0, ticks});
+            ARRAY_PUSH(&hot->lines, (LineTime){source->file, source->line, .inlined = ticks});
         hot->has_inlining |= is_wanted;
     }
 }
@@ -85,10 +95,11 @@ static void merge_lines(HotFunction *hot)
 {
     const Function *function = hot->function;
     if (function->file && function->line)
-        ARRAY_PUSH(&hot->lines, (LineTime){function->file, function->line, 0, 0});
+        ARRAY_PUSH(&hot->lines, (LineTime){.file = function->file, .line = function->line});
     FOR_EACH (instruction, &hot->code)
         if (instructions_are_hot_near(&hot->code, instruction))
-            ARRAY_PUSH(&hot->lines, (LineTime){instruction->file, instruction->line, 0, 0});
+            ARRAY_PUSH(&hot->lines,
+                       (LineTime){.file = instruction->file, .line = instruction->line});
     ARRAY_SORT(&hot->lines, compare_lines, function->file);
     size_t kept = 0;
     FOR_EACH (line, &hot->lines) {
@@ -96,6 +107,7 @@ static void merge_lines(HotFunction *hot)
         if (last && is_same_line(last, line->file, line->line)) {
             last->self += line->self;
             last->inlined += line->inlined;
+            last->called += line->called;
         } else {
             hot->lines.items[kept++] = *line;
         }
@@ -121,6 +133,8 @@ static void put_figures(const HotFunction *hot, const LineTime *line, Output *ou
         put_repeated(out, ' ', 7);
     if (hot->has_inlining)
         put_time(graph, line ? line->inlined : 0, out);
+    if (hot->has_calls)
+        put_time(graph, line ? line->called : 0, out);
 }
 
 static void put_instructions(const HotFunction *hot, const LineTime *line, Output *out)
@@ -156,8 +170,8 @@ static void put_file(const HotFunction *hot, LineTimes lines, Output *out)
     const char *path = lines.items->file;
     CLEANUP(source_text_close) SourceText source;
     source_text_open(&source, hot->sources, path);
-    put_format(out, "\n%*s %6s%s   line   ", COLUMN, "self", "share",
-               hot->has_inlining ? "  inlined" : "");
+    put_format(out, "\n%*s %6s%s%s   line   ", COLUMN, "self", "share",
+               hot->has_inlining ? "  inlined" : "", hot->has_calls ? "   called" : "");
     put_printable(out, gprof_file_name(hot->text->options, path));
     put_char(out, '\n');
     uint64_t next = 0;
@@ -244,6 +258,45 @@ static HotFunctions choose_functions(const GprofText *text)
     return chosen;
 }
 
+/* Whether a frame further out is at the same line of the same function, and so has its time. */
+static bool is_repeated(const Profile *profile, const Stack *frame, InlinedLine choice)
+{
+    const Location *own = &profile->locations.items[frame->location];
+    const SourceLine *line = shown_line(profile, own, choice);
+    while (frame->caller != NO_INDEX) {
+        frame = &profile->stacks.items[frame->caller];
+        const Location *outer = &profile->locations.items[frame->location];
+        const SourceLine *other =
+            outer->function == own->function ? shown_line(profile, outer, choice) : NULL;
+        if (other && other->file == line->file && other->line == line->line)
+            return true;
+    }
+    return false;
+}
+
+static void add_calls(const GprofText *text, HotFunctions *chosen, const uint32_t *place_of)
+{
+    const Profile *profile = text->graph->profile;
+    InlinedLine choice = inlined_line_of(text->options);
+    AUTO_FREE double *ticks = allocate(profile->stacks.count, sizeof *ticks);
+    FOR_EACH (sample, &profile->samples)
+        if (sample->stack != NO_INDEX)
+            ticks[sample->stack] += graph_sample_ticks(text->graph, sample);
+    for (size_t i = profile->stacks.count; i-- > 0;) {
+        const Stack *frame = &profile->stacks.items[i];
+        const Location *site = &profile->locations.items[frame->location];
+        if (frame->caller != NO_INDEX)
+            ticks[frame->caller] += ticks[i];
+        const SourceLine *line = shown_line(profile, site, choice);
+        if (place_of[site->function] >= chosen->count || ticks[i] == 0 || !line ||
+            is_repeated(profile, frame, choice))
+            continue;
+        HotFunction *hot = &chosen->items[place_of[site->function]];
+        ARRAY_PUSH(&hot->lines, (LineTime){line->file, line->line, .called = ticks[i]});
+        hot->has_calls = true;
+    }
+}
+
 static void read_instructions(HotFunction *hot)
 {
     const GprofText *text = hot->text;
@@ -270,6 +323,8 @@ void write_hot_source(const GprofText *text, Output *out)
         if (place < chosen.count)
             add_sample(&chosen.items[place], sample, graph_sample_ticks(graph, sample));
     }
+    if (profile_has_stacks(profile))
+        add_calls(text, &chosen, place_of);
     put_format(out, "Source of %zu function%s, with %s beside each line:\n", chosen.count,
                plural(chosen.count), profile->metric.unit);
     CLEANUP(sources_close) Sources sources;

@@ -67,11 +67,13 @@ size_t format_tag(const GprofText *text, uint32_t node, char *tag)
 
 void put_full_name(const GprofText *text, uint32_t node, Output *out)
 {
-    uint32_t cycle = text->graph->nodes.items[node].cycle;
+    const Node *named = &text->graph->nodes.items[node];
+    size_t cycle =
+        named->cycle == NO_INDEX ? named->ring : named->cycle - text->graph->first_cycle + 1;
     put_bytes(out, text->names[node].data, text->names[node].size);
-    if (cycle != NO_INDEX) {
+    if (cycle) {
         put_text(out, " <cycle ");
-        put_unsigned(out, cycle - text->graph->first_cycle + 1, 0);
+        put_unsigned(out, cycle, 0);
         put_char(out, '>');
     }
     put_char(out, ' ');
