@@ -16,6 +16,7 @@ typedef struct {
      * frame of its function. */
     uint32_t *next_outermost;
     StackTree tree;
+    uint8_t *activities; /* By sample, or NULL. */
 } Splitting;
 
 bool split_check(const Profile *profile, SplitOptions options, Error *error)
@@ -103,6 +104,34 @@ static void find_outermost_frames(Splitting *splitting)
                     splitting);
 }
 
+static void find_own_work(Splitting *splitting)
+{
+    const Profile *profile = splitting->profile;
+    const Graph *graph = splitting->options.graph;
+    AUTO_FREE double *amounts =
+        allocate(profile->stacks.count + profile->samples.count, sizeof *amounts);
+    double *selves = allocate(profile->functions.count, sizeof *selves);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const Sample *sample = &profile->samples.items[i];
+        if (splitting->activities[i] == ACTIVITY_OWN)
+            selves[function_at(profile, sample->location)] += amounts[profile->stacks.count + i] =
+                graph_time(graph, graph_sample_ticks(graph, sample));
+    }
+    splitting->split.own_work = selves;
+    if (!splitting->next_outermost)
+        return;
+    free(selves);
+    stack_tree_add_up(&splitting->tree, amounts);
+    AUTO_FREE uint32_t *keys = keys_by_location(&splitting->tree, graph->node_of_location);
+    splitting->split.own_work =
+        inclusive_amounts(&splitting->tree, single_keys(keys, graph->nodes.count), amounts);
+}
+
+static bool belongs_in_figure(const Split *split, Activity activity, uint32_t function)
+{
+    return activity == ACTIVITY_OWN || !split->own_work || split_is_runtime(split, function);
+}
+
 static void add_sample(Splitting *splitting, Part *part, uint32_t index)
 {
     const Profile *profile = splitting->profile;
@@ -111,14 +140,18 @@ static void add_sample(Splitting *splitting, Part *part, uint32_t index)
     if (!counts(splitting, function))
         return;
     uint64_t weight = sample_weight(profile, sample);
+    Activity activity = splitting->activities ? splitting->activities[index] : ACTIVITY_OWN;
     part->weight += weight;
+    part->activities[activity] += weight;
     part->variance += sample_variance(profile, sample);
-    figure_in(splitting, part, function)->weight += weight;
+    if (belongs_in_figure(&splitting->split, activity, function))
+        figure_in(splitting, part, function)->weight += weight;
     for (uint32_t item = (uint32_t)profile->stacks.count + index;
          splitting->next_outermost && item != NO_INDEX;) {
         Stack frame = tree_item(&splitting->tree, splitting->next_outermost[item]);
-        figure_in(splitting, part, function_at(profile, frame.location))->total +=
-            profile_amount(profile, weight);
+        function = function_at(profile, frame.location);
+        if (belongs_in_figure(&splitting->split, activity, function))
+            figure_in(splitting, part, function)->total += profile_amount(profile, weight);
         item = frame.caller;
     }
 }
@@ -135,6 +168,7 @@ static void add_pooled_figures(Splitting *splitting, Part *part)
         own->weight += weight;
         own->calls += figure->calls;
         part->weight += weight;
+        part->activities[ACTIVITY_OWN] += weight;
         part->variance += weight ? profile_amount(profile, weight) /
                                        profile->clocks.items[process->clocks.items[0]].rate
                                  : 0;
@@ -212,8 +246,30 @@ static void fill_part(Splitting *splitting, size_t index)
     ARRAY_SORT(&part->figures, compare_figures, NULL);
 }
 
+/* In a job of MPI, these are the processes that are no rank, and what hardly works and is neither a
+ * rank that waits nor a thread of a pool. */
+static void find_bystanders(Split *split)
+{
+    const uint64_t hardly = 100;
+    bool has_ranks = false, has_mpi = false;
+    uint64_t most = 0;
+    FOR_EACH (part, &split->parts) {
+        has_ranks |= split->profile->processes.items[part->process].has_rank;
+        has_mpi |= part->activities[ACTIVITY_MPI] > 0;
+        most = LARGER(most, part->activities[ACTIVITY_OWN]);
+    }
+    FOR_EACH (part, &split->parts) {
+        const uint64_t *spent = part->activities;
+        bool takes_part = spent[ACTIVITY_OWN] > most / hardly || spent[ACTIVITY_OPENMP] ||
+                          spent[ACTIVITY_TBB] || (part->track == NO_INDEX && spent[ACTIVITY_MPI]);
+        bool is_rank = !has_ranks || split->profile->processes.items[part->process].has_rank;
+        part->is_bystander = has_mpi && most && !(takes_part && is_rank);
+    }
+}
+
 static void splitting_free(Splitting *splitting)
 {
+    free(splitting->activities);
     free(splitting->part_of_track);
     index_lists_free(&splitting->samples);
     index_lists_free(&splitting->calls);
@@ -236,8 +292,15 @@ Split split_make(const Profile *profile, SplitOptions options)
     splitting.costs = LIST_BY_PART(&splitting, CallCost, profile->call_costs);
     if (options.has_totals && profile_has_stacks(profile))
         find_outermost_frames(&splitting);
+    if (options.finds_activities && !profile_pooled_process(profile))
+        splitting.activities = sample_activities(profile);
+    splitting.split.is_parallel = splitting.activities != NULL;
+    if (splitting.activities && options.prefers_own_work &&
+        (!options.has_totals || splitting.next_outermost))
+        find_own_work(&splitting);
     for (size_t i = 0; i < splitting.split.parts.count; i++)
         fill_part(&splitting, i);
+    find_bystanders(&splitting.split);
     return splitting.split;
 }
 
@@ -246,4 +309,5 @@ void split_free(Split *split)
     FOR_EACH (part, &split->parts)
         ARRAY_FREE(&part->figures);
     ARRAY_FREE(&split->parts);
+    free(split->own_work);
 }

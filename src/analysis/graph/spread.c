@@ -44,6 +44,7 @@ static Spread tally_finish(Tally *tally, size_t processes)
         .maximum = tally->maximum,
         .imbalance = tally->maximum * (double)processes / tally->sum,
         .holder = tally->holder,
+        .count = processes,
     };
     ARRAY_FREE(&tally->times);
     return spread;
@@ -65,6 +66,23 @@ Spread spread_of_times(const double *times, size_t count)
     return tally_finish(&tally, count);
 }
 
+static size_t count_workers(const Split *split)
+{
+    size_t count = 0;
+    FOR_EACH (part, &split->parts)
+        count += !part->is_bystander;
+    return count;
+}
+
+Spread spread_of_own_work(const Split *split)
+{
+    Tally tally = {0};
+    for (size_t i = 0; i < split->parts.count; i++)
+        if (!split->parts.items[i].is_bystander)
+            tally_add(&tally, part_activity(split, i, ACTIVITY_OWN), i);
+    return tally_finish(&tally, count_workers(split));
+}
+
 Spread *spread_of_functions(const Split *split, const uint32_t *functions, size_t count,
                             bool of_totals)
 {
@@ -74,23 +92,31 @@ Spread *spread_of_functions(const Split *split, const uint32_t *functions, size_
         places[functions[i]] = i;
     for (size_t i = 0; i < split->parts.count; i++)
         FOR_EACH (figure, &split->parts.items[i].figures)
-            if (places[figure->function] != NO_INDEX)
+            if (places[figure->function] != NO_INDEX &&
+                (!split->parts.items[i].is_bystander || split_is_runtime(split, figure->function)))
                 tally_add(
                     &tallies[places[figure->function]],
                     of_totals ? figure->total : profile_amount(split->profile, figure->weight), i);
     Spread *spreads = allocate(count, sizeof *spreads);
+    size_t workers = count_workers(split);
     for (size_t i = 0; i < count; i++)
-        spreads[i] = tally_finish(&tallies[i], split->parts.count);
+        spreads[i] = tally_finish(
+            &tallies[i], split_is_runtime(split, functions[i]) ? split->parts.count : workers);
     return spreads;
 }
 
+/* If the parts were equal, one's share of all samples would be binomial. Chernoff's bound on its
+ * tail, times the number of parts, bounds the chance that any gets as many as the maximum. */
 bool spread_stands_out(const Split *split, const Spread *spread)
 {
+    const double least_imbalance = 1.1, chance = 0.001;
     const Metric *metric = &split->profile->metric;
-    if (spread->imbalance < 1.1)
-        return false;
-    double mean = spread->maximum / spread->imbalance;
-    double deviations = 2 + sqrt(2 * log((double)split->parts.count));
-    return metric->is_exact ||
-           spread->maximum - mean > deviations * sqrt(spread->maximum / metric->rate);
+    if (spread->imbalance < least_imbalance || metric->is_exact || metric->lacks_counts)
+        return spread->imbalance >= least_imbalance && metric->is_exact;
+    double parts = (double)spread->count, share = spread->imbalance / parts;
+    double samples = spread->maximum * metric->rate / share;
+    double divergence = share * log(spread->imbalance);
+    if (share < 1)
+        divergence += (1 - share) * log((1 - share) / (1 - 1 / parts));
+    return samples * divergence > log(parts / chance);
 }

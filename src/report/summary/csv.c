@@ -114,8 +114,18 @@ typedef struct {
     bool by_thread, needs_caveats;
 } PartTable;
 
+/* A function's row has only its own work. */
+static void add_activities(const PartTable *out, const PartRow *row, bool stands_out)
+{
+    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        add_real(out->table, row->count || (activity == ACTIVITY_OWN && out->parts.split.own_work),
+                 row->activities[activity]);
+    table_add_text(out->table, stands_out ? "yes" : NULL);
+}
+
 /* All but the first five columns. */
-static void add_part_cells(const PartTable *out, const char *kind, const PartRow *row, double total)
+static void add_part_cells(const PartTable *out, const char *kind, const PartRow *row, double total,
+                           bool stands_out)
 {
     Table *table = out->table;
     const Profile *profile = out->report->profile;
@@ -137,6 +147,8 @@ static void add_part_cells(const PartTable *out, const char *kind, const PartRow
     }
     if (out->report->options->sorts_by_total)
         add_real(table, true, total);
+    if (out->parts.split.is_parallel)
+        add_activities(out, row, stands_out);
     if (out->needs_caveats)
         add_caveat(table, out->report, false, false);
 }
@@ -150,6 +162,11 @@ static void add_part_columns(const PartTable *out)
         add_columns(out->table, (const char *const[]){"thread", "#thread_id", "#threads", NULL});
     if (out->report->options->sorts_by_total)
         add_columns(out->table, (const char *const[]){"#total", NULL});
+    if (out->parts.split.is_parallel) {
+        for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+            table_add_column(out->table, activity_key(activity), COLUMN_NUMBER, 0);
+        table_add_column(out->table, "stands_out", COLUMN_TEXT, 0);
+    }
     if (out->needs_caveats)
         add_columns(out->table, (const char *const[]){"caveat", NULL});
 }
@@ -169,26 +186,31 @@ static void add_part_rows(Table *table, const Report *report, const Rows *rows)
     const ReportOptions *options = report->options;
     PartTable out = {table, report, part_rows_make(report), options->rows == BY_THREAD,
                      diagnostics_find_gap(report->diagnostics, GAP_MISMATCH) != NULL};
+    const Split *split = &out.parts.split;
     add_part_columns(&out);
     for (size_t i = 0; i < rows_shown(options, out.parts.rows.count, 0); i++) {
         const PartRow *row = &out.parts.rows.items[i];
         table_add_text(table, part_name(&out, row));
         add_blanks(table, 3);
         add_real(table, true, row->amount);
-        add_part_cells(&out, out.by_thread ? "thread" : "process", row, row->amount);
+        add_part_cells(&out, out.by_thread ? "thread" : "process", row, row->amount,
+                       row->part == out.parts.own_work.holder &&
+                           spread_stands_out(split, &out.parts.own_work));
     }
     size_t count = rows_shown(options, rows->count, 0);
     AUTO_FREE uint32_t *functions = rows_functions(rows, count);
     AUTO_FREE Spread *spreads =
-        spread_of_functions(&out.parts.split, functions, count, options->sorts_by_total);
+        spread_of_functions(split, functions, count, options->sorts_by_total);
     for (size_t i = 0; i < count; i++) {
         if (spreads[i].holder == NO_INDEX)
             continue;
         add_place(table, report->profile, &rows->items[i]);
         add_real(table, true, rows->items[i].self);
-        add_part_cells(&out, "function",
-                       &(PartRow){.part = spreads[i].holder, .spread = spreads[i]},
-                       rows->items[i].total);
+        PartRow row = {.part = spreads[i].holder, .spread = spreads[i]};
+        row.activities[ACTIVITY_OWN] = split->own_work ? split->own_work[functions[i]] : 0;
+        add_part_cells(&out, "function", &row, rows->items[i].total,
+                       !split_is_runtime(split, functions[i]) &&
+                           spread_stands_out(split, &spreads[i]));
     }
     part_rows_free(&out.parts);
 }

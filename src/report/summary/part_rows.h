@@ -1,4 +1,4 @@
-/* The rows of --by=process and --by=thread, with the most time first. */
+/* The rows of --by=process and --by=thread, with the most own work first. */
 #pragma once
 
 #include "analysis/graph/spread.h"
@@ -6,17 +6,19 @@
 
 /* A process, a thread, or many threads of one name. */
 typedef struct {
-    uint32_t part; /* In the split; of several, the one with the most time. */
+    uint32_t part; /* In the split; of several, the one with the most own work. */
     size_t count;
     const char *label;
     double amount, variance;
-    Spread spread; /* Over its threads, if it has several. */
+    double activities[ACTIVITY_COUNT];
+    Spread spread; /* Of its threads' own work, if it has several. */
 } PartRow;
 
 typedef struct {
     Split split;
     const char **labels; /* By part. */
     ARRAY(PartRow) rows;
+    Spread own_work;
     Arena arena;
 } PartRows;
 

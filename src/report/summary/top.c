@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "model/activity.h"
 #include "report/labels.h"
 #include "report/summary/top_page.h"
 
@@ -82,6 +83,32 @@ static void add_elapsed(Page *page)
                  : "");
 }
 
+static void add_activities(Page *page)
+{
+    const double least_share = 0.0005;
+    const Profile *profile = page->report->profile;
+    const Graph *graph = page->report->graph;
+    AUTO_FREE uint8_t *activities = sample_activities(profile);
+    double shares[ACTIVITY_COUNT] = {0};
+    for (size_t i = 0; activities && graph->total > 0 && i < profile->samples.count; i++)
+        shares[activities[i]] +=
+            graph_sample_ticks(graph, &profile->samples.items[i]) / graph->total;
+    const char *text = "";
+    for (Activity activity = ACTIVITY_MPI; activity < ACTIVITY_UNPLACED; activity++)
+        if (shares[activity] >= least_share)
+            text = arena_format(&page->arena, "%s, %s %.1f%%", text, activity_title(activity),
+                                100 * shares[activity]);
+    if (!*text)
+        return;
+    if (shares[ACTIVITY_UNPLACED] >= least_share)
+        text = arena_format(&page->arena, "%s, unplaced %.1f%% (system code with no known caller)",
+                            text, 100 * shares[ACTIVITY_UNPLACED]);
+    page_say(page, STYLE_PLAIN, "", "Own work %.1f%%%s.%s", 100 * shares[ACTIVITY_OWN], text,
+             rows_are_parts(page->report->options->rows) ? ""
+             : profile->processes.count > 1              ? " --by=process shows the balance."
+                                                         : " --by=thread shows the balance.");
+}
+
 /* Warnings come first, unless standard error is about to put them on the same screen. */
 static void add_diagnostics(Page *page, bool skips_warnings)
 {
@@ -124,6 +151,7 @@ static void write_page(const Report *report, Output *out, bool is_markdown,
     add_title(&page);
     add_totals(&page);
     add_elapsed(&page);
+    add_activities(&page);
     add_diagnostics(&page, !is_markdown && out->is_terminal && isatty(STDERR_FILENO));
     add_body(&page);
     put_bytes(out, text.buffer, text.length);
