@@ -111,8 +111,10 @@ bool spread_stands_out(const Split *split, const Spread *spread)
 {
     const double least_imbalance = 1.1, chance = 0.001;
     const Metric *metric = &split->profile->metric;
-    if (spread->imbalance < least_imbalance || metric->is_exact || metric->lacks_counts)
-        return spread->imbalance >= least_imbalance && metric->is_exact;
+    if (spread->imbalance < least_imbalance)
+        return false;
+    if (metric->is_exact || metric->lacks_counts)
+        return metric->is_exact;
     double parts = (double)spread->count, share = spread->imbalance / parts;
     double samples = spread->maximum * metric->rate / share;
     double divergence = share * log(spread->imbalance);

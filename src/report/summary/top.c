@@ -85,7 +85,7 @@ static void add_elapsed(Page *page)
 
 static void add_activities(Page *page)
 {
-    const double least_share = 0.0005;
+    const double least_share = 0.005;
     const Profile *profile = page->report->profile;
     const Graph *graph = page->report->graph;
     AUTO_FREE uint8_t *activities = sample_activities(profile);

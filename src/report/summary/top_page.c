@@ -74,6 +74,26 @@ const char *page_at_least(const Page *page)
     return page->is_markdown || page->terminal.has_unicode ? "\u2265" : ">=";
 }
 
+const char *page_path(Page *page, const char *const *names, size_t count)
+{
+    bool has_unicode = page->is_markdown || page->terminal.has_unicode;
+    const char *arrow = page->report->options->is_inverted ? (has_unicode ? "\u2190" : "<-")
+                                                           : (has_unicode ? "\u2192" : "->");
+    CLEANUP(output_free) Output text = {0};
+    for (size_t i = 0, skipped = 0; i < count; i++) {
+        skipped = names[i] ? 0 : skipped + 1;
+        if (skipped && i + 1 < count && !names[i + 1])
+            continue;
+        if (text.length)
+            put_format(&text, " %s ", arrow);
+        if (skipped)
+            put_format(&text, "(%zu more)", skipped);
+        else
+            put_text(&text, names[i]);
+    }
+    return arena_string(&page->arena, output_text(&text));
+}
+
 static bool shows_errors(const Page *page)
 {
     const Metric *metric = &page->report->profile->metric;

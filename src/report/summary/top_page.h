@@ -31,6 +31,9 @@ typedef struct {
 /* What goes before a figure that is a lower bound. */
 const char *page_at_least(const Page *page);
 
+/* Names joined by arrows. Each run of NULL becomes a count, as in "(3 more)". */
+const char *page_path(Page *page, const char *const *names, size_t count);
+
 /* The columns that every table starts with: share, bar, time and sampling error. The bar is full
  * at `longest`. */
 void page_add_share_columns(const Page *page, Table *table, const char *time_title);

@@ -46,10 +46,12 @@ static void add_gap(Page *page, Table *table, size_t count)
         STYLE_DIM;
 }
 
-static bool shows_activity(const PartRows *parts, Activity activity)
+/* Whether any part spends enough in it to explain some of the largest one's time. */
+static bool shows_activity(const PartRows *parts, Activity activity, double longest)
 {
+    const double least_share = 0.005;
     FOR_EACH (row, &parts->rows)
-        if (row->activities[activity] > 0)
+        if (row->activities[activity] >= least_share * longest)
             return parts->split.is_parallel;
     return false;
 }
@@ -74,7 +76,7 @@ static void add_part_table(Page *page, const PartRows *parts)
                            metric_counts_events(&page->report->profile->metric) ? "Count" : "Time");
     bool is_shown[ACTIVITY_COUNT];
     for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
-        if ((is_shown[activity] = shows_activity(parts, activity)))
+        if ((is_shown[activity] = shows_activity(parts, activity, longest)))
             table_add_column(&table, activity_title(activity), COLUMN_NUMBER, 0);
     if (has_folds)
         add_range_columns(&table);

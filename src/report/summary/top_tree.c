@@ -1,75 +1,36 @@
-/* The call tree on one screen, and the summary's lines about phases and the hottest path. */
+/* The call tree on one screen. */
 #include "analysis/graph/flame.h"
 #include "base/numbers.h"
 #include "base/sort.h"
-#include "base/text.h"
-#include "names/short_names.h"
 #include "report/labels.h"
 #include "report/summary/top_page.h"
 
-enum { FOOTER_LINES = 3, LONGEST_CHAIN = 3, LONGEST_PATH = 6, MOST_PHASES = 4 };
+enum { FOOTER_LINES = 3, LONGEST_CHAIN = 3 };
+
+typedef enum { HIDDEN, STARTS_ROW, CONTINUES_ROW } Showing;
 
 typedef struct {
     Page *page;
     Flame flame;
-    const char **names; /* By frame. */
+    /* By frame. Only those that are printed have names. */
+    uint8_t *showings;
+    const char **names;
 } Tree;
 
 static void tree_free(Tree *tree)
 {
     flame_free(&tree->flame);
+    free(tree->showings);
     free((void *)tree->names);
 }
 
-static Tree tree_make(Page *page, bool is_inverted)
+/* Whether the frame has all the time of the chain above it; or on a screen, all that matters. */
+static bool carries_chain(const Tree *tree, size_t frame, size_t head)
 {
-    const Graph *graph = page->report->graph;
-    Tree tree = {.page = page};
-    flame_build(&tree.flame, graph, USUAL_FLAME_LIMITS);
-    if (is_inverted)
-        flame_invert(&tree.flame);
-    const FlameFrame *frames = tree.flame.frames.items;
-    size_t count = tree.flame.frames.count;
-    AUTO_FREE const char **wholes = allocate(count, sizeof *wholes);
-    for (size_t i = 0; i < count; i++)
-        wholes[i] = frame_name(graph, &frames[i]);
-    tree.names = shorten_names(&page->arena, wholes, count);
-    AUTO_FREE const char **qualifiers = function_qualifiers(&page->arena, graph->profile);
-    for (size_t i = 0; i < count; i++)
-        if (frames[i].kind == FRAME_FUNCTION)
-            tree.names[i] = qualified_name(&page->arena, tree.names[i], qualifiers[frames[i].node]);
-    return tree;
-}
-
-/* Whether the frame is its parent's largest child, and has at least this share of the parent. */
-static bool carries(const Tree *tree, size_t frame, double share)
-{
+    double share = tree->page->report->options->has_limit ? 0.9995 : 0.99;
     const FlameFrame *frames = tree->flame.frames.items;
-    return frame < tree->flame.frames.count && frames[frame].parent == frame - 1 &&
-           frames[frame].total >= share * frames[frame - 1].total;
-}
-
-static bool continues_chain(const Tree *tree, size_t frame)
-{
-    const double all_but_rounding = 0.9995;
-    return frame > 1 && carries(tree, frame, all_but_rounding);
-}
-
-/* The frames from `first` to `last`, less the middle if there are more than `most`. */
-static const char *path_text(const Tree *tree, size_t first, size_t last, size_t most)
-{
-    Page *page = tree->page;
-    bool has_unicode = page->is_markdown || page->terminal.has_unicode;
-    const char *arrow = page->report->options->is_inverted ? (has_unicode ? "\u2190" : "<-")
-                                                           : (has_unicode ? "\u2192" : "->");
-    const char *text = tree->names[first];
-    if (last - first >= most) {
-        text = arena_format(&page->arena, "%s %s (%zu more)", text, arrow, last - first - most + 2);
-        first = last - most + 2;
-    }
-    while (first++ < last)
-        text = arena_format(&page->arena, "%s %s %s", text, arrow, tree->names[first]);
-    return text;
+    return head && frames[frame].parent == frame - 1 &&
+           frames[frame].total >= share * frames[head].total;
 }
 
 static int compare_totals(uint32_t a, uint32_t b, const void *frames)
@@ -77,16 +38,78 @@ static int compare_totals(uint32_t a, uint32_t b, const void *frames)
     return COMPARE(((const FlameFrame *)frames)[b].total, ((const FlameFrame *)frames)[a].total);
 }
 
-/* Marks the heads of the `most` heaviest chains, and returns how many others there are. The sort is
- * stable and no child outweighs its parent, so a chain's callers are marked before it. */
-static size_t choose_chains(const Tree *tree, size_t most, bool *is_shown)
+/* Fills `most` rows with the heaviest chains, and returns how many others there are. The sort is
+ * stable and no child outweighs its parent, so a frame's callers are settled before it. */
+static size_t choose_rows(Tree *tree, size_t most)
 {
-    size_t count = tree->flame.frames.count, chains = 0;
-    AUTO_FREE uint32_t *order = sorted_order(count, compare_totals, tree->flame.frames.items);
-    for (size_t i = 1; i < count; i++)
-        if (!continues_chain(tree, order[i]))
-            is_shown[order[i]] = chains++ < most;
-    return chains - SMALLER(chains, most);
+    const FlameFrame *frames = tree->flame.frames.items;
+    size_t count = tree->flame.frames.count, rows = 0;
+    AUTO_FREE uint32_t *order = sorted_order(count, compare_totals, frames);
+    uint8_t *showings = tree->showings = allocate(count, sizeof *showings);
+    AUTO_FREE uint32_t *heads = allocate(count, sizeof *heads);
+    size_t hidden = 0;
+    for (size_t i = 1; i < count; i++) {
+        uint32_t frame = order[i], parent = frames[frame].parent;
+        heads[frame] = carries_chain(tree, frame, heads[parent]) ? heads[parent] : frame;
+        if (heads[frame] != frame) {
+            showings[frame] = showings[parent] == HIDDEN ? HIDDEN : CONTINUES_ROW;
+            continue;
+        }
+        /* Its caller must end a row, or it would seem to be called by the end of the chain. */
+        bool breaks_chain = showings[parent + 1] == CONTINUES_ROW;
+        rows += 1 + breaks_chain;
+        hidden += rows > most;
+        if (rows <= most)
+            showings[frame] = showings[parent + 1] = STARTS_ROW;
+    }
+    return hidden;
+}
+
+static size_t end_of_row(const Tree *tree, size_t frame)
+{
+    while (frame + 1 < tree->flame.frames.count && tree->showings[frame + 1] == CONTINUES_ROW)
+        frame++;
+    return frame;
+}
+
+/* A long chain keeps its ends; or its start, if that leads to callers and no row hangs on it. */
+static bool is_printed(const Tree *tree, size_t first, size_t last, size_t frame)
+{
+    const ReportOptions *options = tree->page->report->options;
+    if (options->has_limit || last - first < LONGEST_CHAIN || frame == first)
+        return true;
+    bool has_rows = last + 1 < tree->flame.frames.count &&
+                    tree->flame.frames.items[last + 1].parent == last &&
+                    tree->showings[last + 1] != HIDDEN;
+    return frame == (options->is_inverted && !has_rows ? first + 1 : last);
+}
+
+/* Names need only differ from the others that are printed. */
+static void name_frames(Tree *tree)
+{
+    const Graph *graph = tree->page->report->graph;
+    const FlameFrame *frames = tree->flame.frames.items;
+    AUTO_ARRAY IndexArray named = {0};
+    AUTO_ARRAY IndexArray functions = {0};
+    tree->names = allocate(tree->flame.frames.count, sizeof *tree->names);
+    for (uint32_t first = 1; first < tree->flame.frames.count; first++) {
+        if (tree->showings[first] != STARTS_ROW)
+            continue;
+        size_t last = end_of_row(tree, first);
+        for (uint32_t i = first; i <= last; i++) {
+            if (!is_printed(tree, first, last, i))
+                continue;
+            tree->names[i] = frame_name(graph, &frames[i]);
+            if (frames[i].kind != FRAME_FUNCTION)
+                continue;
+            ARRAY_PUSH(&named, i);
+            ARRAY_PUSH(&functions, frames[i].node);
+        }
+    }
+    AUTO_FREE const char **labels =
+        short_labels(&tree->page->arena, graph->profile, functions.items, functions.count);
+    for (size_t i = 0; i < named.count; i++)
+        tree->names[named.items[i]] = labels[i];
 }
 
 static void add_chain(const Tree *tree, Table *table, size_t first, int level)
@@ -94,17 +117,17 @@ static void add_chain(const Tree *tree, Table *table, size_t first, int level)
     Page *page = tree->page;
     const Graph *graph = page->report->graph;
     const FlameFrame *frames = tree->flame.frames.items;
-    size_t last = first;
-    while (continues_chain(tree, last + 1))
-        last++;
+    size_t last = end_of_row(tree, first);
+    double self = 0;
+    for (size_t i = first; i <= last; i++)
+        self += frames[i].self;
     table_add_format(table, "%.1f%%", 100 * frames[first].total / graph->total)->style = STYLE_BOLD;
     table_add_bar(table, frames[first].total / graph->total)->style = STYLE_CYAN;
     page_add_time(page, table, graph_time(graph, frames[first].total));
     if (!page->report->options->is_inverted)
-        page_add_time(page, table, graph_time(graph, frames[last].self));
-    size_t most = page->report->options->has_limit ? SIZE_MAX : LONGEST_CHAIN;
-    table_add_text(table, arena_format(&page->arena, "%*s%s", 2 * level, "",
-                                       path_text(tree, first, last, most)));
+        page_add_time(page, table, graph_time(graph, self));
+    const char *path = page_path(page, &tree->names[first], last - first + 1);
+    table_add_text(table, arena_format(&page->arena, "%*s%s", 2 * level, "", path));
 }
 
 static void add_tree_footer(const Tree *tree, size_t hidden)
@@ -122,13 +145,15 @@ static void add_tree_footer(const Tree *tree, size_t hidden)
 void top_add_tree(Page *page)
 {
     const ReportOptions *options = page->report->options;
-    CLEANUP(tree_free) Tree tree = tree_make(page, options->is_inverted);
+    CLEANUP(tree_free) Tree tree = {.page = page};
+    flame_build(&tree.flame, page->report->graph, USUAL_FLAME_LIMITS);
+    if (options->is_inverted)
+        flame_invert(&tree.flame);
     size_t count = tree.flame.frames.count;
     if (count < 2)
         return;
-    AUTO_FREE bool *is_shown = allocate(count, sizeof *is_shown);
-    size_t hidden =
-        choose_chains(&tree, rows_shown(options, count, page_room(page, FOOTER_LINES)), is_shown);
+    size_t hidden = choose_rows(&tree, rows_shown(options, count, page_room(page, FOOTER_LINES)));
+    name_frames(&tree);
     CLEANUP(table_free) Table table = {0};
     table_add_column(&table, "Share", COLUMN_NUMBER, 0);
     table_add_column(&table, "", COLUMN_BAR, 1);
@@ -139,51 +164,10 @@ void top_add_tree(Page *page)
                      COLUMN_NAME, 0);
     AUTO_FREE int *levels = allocate(count, sizeof *levels);
     for (size_t i = 1; i < count; i++) {
-        levels[i] = levels[tree.flame.frames.items[i].parent] + !continues_chain(&tree, i);
-        if (is_shown[i])
+        levels[i] = levels[tree.flame.frames.items[i].parent] + (tree.showings[i] == STARTS_ROW);
+        if (tree.showings[i] == STARTS_ROW)
             add_chain(&tree, &table, i, levels[i] - 1);
     }
     page_add_table(page, &table);
     add_tree_footer(&tree, hidden);
-}
-
-/* The phases are the callees of the first frame, on the way down, whose time forks. */
-static void add_phases(const Tree *tree)
-{
-    const double nearly_all = 0.9, least_share = 0.03;
-    const FlameFrame *frames = tree->flame.frames.items;
-    size_t fork = 0, count = 0;
-    while (carries(tree, fork + 1, nearly_all))
-        fork++;
-    const char *text = "";
-    for (size_t i = fork + 1; i < tree->flame.frames.count && count < MOST_PHASES; i++)
-        if (frames[i].parent == fork && frames[i].kind == FRAME_FUNCTION &&
-            frames[i].total >= least_share * frames->total)
-            text = arena_format(&tree->page->arena, "%s%s%s %.0f%%", text, count++ ? ", " : "",
-                                tree->names[i], 100 * frames[i].total / frames->total);
-    if (fork && count > 1)
-        page_say(tree->page, STYLE_BOLD, "Phases: ", "%s (under %s)", text, tree->names[fork]);
-}
-
-static void add_hottest_path(const Tree *tree)
-{
-    const FlameFrame *frames = tree->flame.frames.items;
-    size_t last = 0, first = 1;
-    while (carries(tree, last + 1, 0) && frames[last + 1].total > frames[last].self)
-        last++;
-    for (size_t i = last; i > 1; i--)
-        first = text_equal(tree->names[i], "main") ? i : first;
-    if (last > first)
-        page_say(tree->page, STYLE_BOLD, "Hottest path: ", "%s (%.0f%%)",
-                 path_text(tree, first, last, LONGEST_PATH),
-                 100 * frames[last].total / frames->total);
-}
-
-void top_add_outline(Page *page)
-{
-    if (!page->report->graph->has_stacks || page->total <= 0)
-        return;
-    CLEANUP(tree_free) Tree tree = tree_make(page, false);
-    add_phases(&tree);
-    add_hottest_path(&tree);
 }
