@@ -92,7 +92,15 @@ static void write_figures(const Writer *writer, const Process *process, const Pa
     COLUMN(json, "calls", json_count, 0, part->figures.count, figures[i].calls);
 }
 
-static void write_process(const Writer *writer, const Part *part)
+static void write_activities(Json *json, const Profile *profile, const uint64_t *weights)
+{
+    json_open(json, "activities", '{');
+    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        json_number(json, activity_key(activity), profile_amount(profile, weights[activity]));
+    json_close(json, '}');
+}
+
+static void write_process(const Writer *writer, const Part *part, bool is_parallel)
 {
     Json *json = writer->json;
     const Process *process = &writer->profile->processes.items[part->process];
@@ -102,6 +110,8 @@ static void write_process(const Writer *writer, const Part *part)
     json_text(json, "name", process->name);
     json_number(json, "total",
                 process->lacks_figures ? NAN : profile_amount(writer->profile, part->weight));
+    if (is_parallel)
+        write_activities(json, writer->profile, part->activities);
     json_number(json, "elapsed", process->elapsed ? (double)process->elapsed / 1e9 : NAN);
     json_text(json, "host", process->host);
     json_known(json, "rank", process->rank, process->has_rank);
@@ -131,18 +141,28 @@ static void open_track(Json *json, const Track *track)
     json_text(json, "name", track->name);
 }
 
-static void write_threads(Json *json, const Profile *profile)
+static void write_threads(Json *json, const Profile *profile, bool is_parallel)
 {
     AUTO_FREE uint64_t *weights = allocate(profile->tracks.count, sizeof *weights);
-    FOR_EACH (sample, &profile->samples)
-        if (sample->track != NO_INDEX)
-            weights[sample->track] += sample_weight(profile, sample);
+    AUTO_FREE uint8_t *activities = is_parallel ? sample_activities(profile) : NULL;
+    AUTO_FREE uint64_t *spent = allocate(profile->tracks.count, ACTIVITY_COUNT * sizeof *spent);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const Sample *sample = &profile->samples.items[i];
+        if (sample->track == NO_INDEX)
+            continue;
+        weights[sample->track] += sample_weight(profile, sample);
+        if (activities)
+            spent[(size_t)sample->track * ACTIVITY_COUNT + activities[i]] +=
+                sample_weight(profile, sample);
+    }
     open_section(json, "threads", '[');
     for (size_t i = 0; i < profile->tracks.count; i++) {
         if (!profile->tracks.items[i].is_thread)
             continue;
         open_track(json, &profile->tracks.items[i]);
         json_number(json, "total", profile_amount(profile, weights[i]));
+        if (activities)
+            write_activities(json, profile, &spent[i * ACTIVITY_COUNT]);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -152,12 +172,13 @@ void write_tracks(const Writer *writer)
 {
     Json *json = writer->json;
     CLEANUP(split_free)
-    Split split = split_make(writer->profile, (SplitOptions){.has_calls = true});
+    Split split =
+        split_make(writer->profile, (SplitOptions){.has_calls = true, .finds_activities = true});
     open_section(json, "processes", '[');
     FOR_EACH (part, &split.parts)
-        write_process(writer, part);
+        write_process(writer, part, split.is_parallel);
     json_close(json, ']');
-    write_threads(json, writer->profile);
+    write_threads(json, writer->profile, split.is_parallel);
     open_section(json, "tracks", '[');
     FOR_EACH (track, &writer->profile->tracks) {
         open_track(json, track);
