@@ -5,16 +5,10 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "model/activity.h"
 
 /* The key under which all samples of the opening threads are listed, in a region or not. */
 #define ANY_BODY (NO_INDEX - 1)
-
-static bool is_openmp(const char *path)
-{
-    const char *name = path_base(path);
-    return text_starts_with(name, "libgomp") || text_starts_with(name, "libomp.") ||
-           text_starts_with(name, "libomp-") || text_starts_with(name, "libiomp5");
-}
 
 static bool is_system(const char *path)
 {
@@ -29,7 +23,7 @@ static bool is_system(const char *path)
 bool uses_openmp(const Recording *recording)
 {
     FOR_EACH (mapping, &recording->mappings)
-        if (is_openmp(mapping->path))
+        if (library_is_openmp(mapping->path))
             return true;
     return false;
 }
@@ -205,7 +199,7 @@ void join_workers(Profile *profile, SampleArray *samples)
     AUTO_FREE Standing *standings = allocate(profile->stacks.count, sizeof *standings);
     for (size_t i = 0; i < profile->modules.count; i++) {
         const char *path = profile->modules.items[i].path;
-        codes[i] = is_openmp(path) ? CODE_OPENMP : is_system(path) ? CODE_SYSTEM : CODE_OWN;
+        codes[i] = library_is_openmp(path) ? CODE_OPENMP : is_system(path) ? CODE_SYSTEM : CODE_OWN;
     }
     Joining joining = {.profile = profile, .codes = codes, .standings = standings};
     list_openings(&joining, samples);
