@@ -7,17 +7,8 @@ from pathlib import Path
 
 from support.command import ANYPROF, PROGRAMS, ROOT, built_with, run, tool
 from support.consumers import page_data
+from support.mpi import LOCAL_JOB
 from support.scenario import csv_rows
-
-LOCAL_JOB = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    "OMPI_MCA_plm": "isolated",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-}
 
 
 def test_the_recipe_finds_the_overloaded_rank():

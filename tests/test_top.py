@@ -183,7 +183,7 @@ def test_the_spread_over_processes_counts_absent_ones_as_zero():
         assert float(row["imbalance"]) == approx(max(ticks) / statistics.mean(ticks))
         assert row["process"] == f"gmon.out.{ticks.index(max(ticks))}"
     text = top("--by=process", "program", *Path().glob("gmon.out.*"))
-    assert words(text, "work") == "92.1% 0.10 0.30 0.70 2.00x gmon.out.1 work".split()
+    assert words(text, "work") == "92.1% 0.10 0.30 0.70 ! 2.00x gmon.out.1 work".split()
 
 
 def test_a_thousand_processes_fit_one_screen():

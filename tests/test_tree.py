@@ -65,6 +65,37 @@ def test_the_summary_has_the_phases_and_the_hottest_path():
     assert "Hottest path: main -> solve -> iterate -> dot (35%)" in text
 
 
+def summary_of(stacks, *options):
+    Path("run.folded").write_text(stacks)
+    return anyprof("--format=top", *options, "run.folded").stdout
+
+
+def test_phases_are_found_beside_other_threads_and_within_a_dominant_one():
+    text = summary_of(
+        "clone;task 30\nstart;main;init 10\nstart;main;run;solve 35\nstart;main;run;write 25\n"
+    )
+    assert "Phases: run 60%, init 10% (under main); solve 35%, write 25% (under run)\n" in text
+
+
+def test_the_hottest_path_leads_from_its_phase_to_the_hottest_function():
+    text = summary_of("main;solve;x 30\nmain;solve;y 30\nmain;write;a;b;c;d;e;zip 40\n")
+    assert "Hottest path: write -> (3 more) -> d -> e -> zip (40%)\n" in text
+
+
+def test_a_chain_ends_where_a_small_branch_is_shown():
+    Path("run.folded").write_text("main;run;solve 995\nmain;init 5\n")
+    assert branches("--format=tree") == [(100, "main"), (99.5, "  run -> solve"), (0.5, "  init")]
+
+
+def test_an_inverted_chain_keeps_its_nearest_caller():
+    assert (35, "  iterate <- solve <- (2 more)") in branches("--invert")
+
+
+def test_names_need_only_differ_from_those_shown():
+    Path("run.folded").write_text("main;a::Grid::step(int) 90\nmain;b::Grid::step(int) 10\n")
+    assert branches("--format=tree", "--limit=2") == [(100, "main"), (90, "  Grid::step")]
+
+
 def on_terminal(pager, *arguments):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "ANYPROF_PAGER": pager, "TERM": "xterm"}

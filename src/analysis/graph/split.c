@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/sort.h"
+#include "base/text.h"
 
 typedef struct {
     const Profile *profile;
@@ -246,6 +247,17 @@ static void fill_part(Splitting *splitting, size_t index)
     ARRAY_SORT(&part->figures, compare_figures, NULL);
 }
 
+/* perf records these with the job, and knows no ranks. */
+static bool is_launcher(const Process *process)
+{
+    static const char *const names[] = {"mpirun",  "mpiexec", "orterun",   "orted",
+                                        "prterun", "prted",   "hydra_pmi", "srun"};
+    for (size_t i = 0; process->command && i < LENGTH_OF(names); i++)
+        if (text_starts_with(path_base(process->command), names[i]))
+            return true;
+    return false;
+}
+
 /* In a job of MPI, these are the processes that are no rank, and what hardly works and is neither a
  * rank that waits nor a thread of a pool. */
 static void find_bystanders(Split *split)
@@ -262,7 +274,8 @@ static void find_bystanders(Split *split)
         const uint64_t *spent = part->activities;
         bool takes_part = spent[ACTIVITY_OWN] > most / hardly || spent[ACTIVITY_OPENMP] ||
                           spent[ACTIVITY_TBB] || (part->track == NO_INDEX && spent[ACTIVITY_MPI]);
-        bool is_rank = !has_ranks || split->profile->processes.items[part->process].has_rank;
+        const Process *process = &split->profile->processes.items[part->process];
+        bool is_rank = has_ranks ? process->has_rank : !is_launcher(process);
         part->is_bystander = has_mpi && most && !(takes_part && is_rank);
     }
 }

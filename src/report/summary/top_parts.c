@@ -102,7 +102,7 @@ typedef struct {
     Page *page;
     const PartRows *parts;
     Table table;
-    bool has_marks;
+    bool has_marks, has_runtime;
 } SpreadTable;
 
 /* Whoever spins most in a run-time is waiting for another, so such a row blames nobody. */
@@ -115,10 +115,11 @@ static void add_spread(SpreadTable *out, double time, const Spread *spread, cons
     bool is_marked = !is_runtime && spread_stands_out(&out->parts->split, spread);
     Style style = is_marked ? STYLE_RED : is_runtime ? STYLE_DIM : STYLE_PLAIN;
     out->has_marks |= is_marked;
+    out->has_runtime |= is_runtime;
     table_add_format(table, "%.1f%%", 100 * time / out->page->total)->style = STYLE_BOLD;
     add_range(out->page, table, spread);
     if (is_runtime)
-        table_add_text(table, "(not own)")->style = style;
+        table_add_text(table, "-")->style = style;
     else
         table_add_format(table, "%s%.2fx", is_marked ? "! " : "", spread->imbalance)->style = style;
     table_add_text(table, out->parts->labels[spread->holder])->style = style;
@@ -152,11 +153,12 @@ static void add_spread_footer(const SpreadTable *out)
     Page *page = out->page;
     const Report *report = page->report;
     bool of_totals = report->options->sorts_by_total;
-    page_say(page, STYLE_DIM, "", "%s %s%s per %s%s%s. Imbalance is the maximum over the mean%s.",
+    page_say(page, STYLE_DIM, "", "%s %s%s per %s%s%s. Imbalance is the maximum over the mean%s%s.",
              of_totals ? "Total" : "Self", report->profile->metric.unit,
              out->parts->split.own_work ? " of own work" : "", part_noun(page),
              of_totals ? ", with callees, " : "", of_totals ? inclusive_method(report->graph) : "",
-             out->has_marks ? "; ! is beyond noise" : "");
+             out->has_marks ? "; ! is beyond noise" : "",
+             out->has_runtime ? "; - has no known own work" : "");
 }
 
 static void add_spread_table(Page *page, const PartRows *parts)
