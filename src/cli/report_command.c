@@ -198,7 +198,8 @@ static void analyse(Run *run)
     GraphOptions options = {.by_line = report->by_line && is_gprof_layout(&run->options),
                             .inlined_line = report->inlined_line,
                             .symspecs = &report->symspecs,
-                            .is_for_flat_profile = is_flat_profile_alone(&run->options)};
+                            .is_for_flat_profile = is_flat_profile_alone(&run->options) ||
+                                                   run->options.format->has_rows};
     graph_build(&run->graph, &run->profile, &options, &run->console->diagnostics);
     if (run->inputs.leaves_unnamed)
         profile_name_functions(&run->profile, binding->style, binding->describes_unused);

@@ -54,7 +54,7 @@ typedef struct {
     bool by_line;
     InlinedLine inlined_line;
     const Symspecs *symspecs; /* NULL for none. */
-    /* Only the flat profile is wanted, so without time symspecs every fraction is 0 or 1. */
+    /* Only flat rows are wanted, so without time symspecs every fraction is 0 or 1. */
     bool is_for_flat_profile;
 } GraphOptions;
 
