@@ -40,9 +40,9 @@ static bool find_slide(Segments segments, uintptr_t address, uint64_t offset, ui
     return false;
 }
 
-static void find_build_id(const Elf64_Phdr *segment, LoadedElf *elf)
+static void find_build_id(const Elf64_Phdr *segment, uintptr_t at, LoadedElf *elf)
 {
-    uintptr_t at = elf->slide + segment->p_vaddr, end = at + segment->p_filesz;
+    uintptr_t end = at + segment->p_filesz;
     uintptr_t padding = segment->p_align == 8 ? 7 : 3;
     if (!probe_range(&(Probe){0}, at, segment->p_filesz))
         return;
@@ -69,6 +69,31 @@ static void widen(uintptr_t *start, uintptr_t *end, uintptr_t address, size_t si
         *end = address + size;
 }
 
+/* The address of the file's first byte, less the slide. */
+static uintptr_t link_base(Segments segments)
+{
+    for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++)
+        if (segment->p_type == PT_LOAD)
+            return segment->p_vaddr - segment->p_offset;
+    return 0;
+}
+
+static bool is_loaded_at(uintptr_t base, uintptr_t file_start)
+{
+    return probe_range(&(Probe){0}, base, sizeof(Elf64_Ehdr)) &&
+           memcmp((const void *)base, (const void *)file_start, sizeof(Elf64_Ehdr)) == 0;
+}
+
+/* V8 maps a part of its own code a second time. The rest of the file does not lie around it. */
+static void describe_copy(const Region *region, Segments segments, LoadedElf *elf)
+{
+    elf->start = elf->code_start = region->start;
+    elf->end = elf->code_end = region->end;
+    for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++)
+        if (segment->p_type == PT_NOTE)
+            find_build_id(segment, region->file_start + segment->p_offset, elf);
+}
+
 bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf)
 {
     *elf = (LoadedElf){0};
@@ -76,6 +101,10 @@ bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf)
     if (!find_segments(region->file_start, &segments) ||
         !find_slide(segments, address, region->offset + (address - region->start), &elf->slide))
         return false;
+    if (!is_loaded_at(elf->slide + link_base(segments), region->file_start)) {
+        describe_copy(region, segments, elf);
+        return true;
+    }
     for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++) {
         uintptr_t at = elf->slide + segment->p_vaddr;
         if (segment->p_type == PT_LOAD)
@@ -85,7 +114,7 @@ bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf)
         if (segment->p_type == PT_GNU_EH_FRAME)
             elf->unwind_index = at;
         if (segment->p_type == PT_NOTE)
-            find_build_id(segment, elf);
+            find_build_id(segment, at, elf);
     }
     for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++) {
         uintptr_t at = elf->slide + segment->p_vaddr;
