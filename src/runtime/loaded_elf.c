@@ -123,3 +123,22 @@ bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf)
     }
     return true;
 }
+
+bool loaded_elf_expects(uintptr_t file_start, uintptr_t address, uint64_t *offset, uintptr_t *last)
+{
+    Segments segments;
+    if (!find_segments(file_start, &segments))
+        return false;
+    uintptr_t slide = file_start - link_base(segments);
+    bool has_code = false;
+    for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++) {
+        uintptr_t at = slide + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_filesz)
+            *last = at;
+        if (is_code(segment) && address - at < segment->p_filesz) {
+            *offset = segment->p_offset + (address - at);
+            has_code = true;
+        }
+    }
+    return has_code;
+}

@@ -14,3 +14,6 @@ typedef struct {
 
 /* False unless `address`, which lies in `region`, is in the code of an ELF file. */
 bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf);
+/* Whether the file that starts at `file_start` would have code at `address`. If so, gives that
+ * code's offset in the file, and where the file's last segment would be. */
+bool loaded_elf_expects(uintptr_t file_start, uintptr_t address, uint64_t *offset, uintptr_t *last);

@@ -63,12 +63,14 @@ static bool search_lines(Lines *lines, uintptr_t address, Region *region)
     Region first_page = {0};
     for (char *line; (line = next_line(lines)) && parse_line(line, region);) {
         if (region->offset == 0 && region->is_readable &&
+            strcmp(region->path, "/anon_hugepage") != 0 &&
             (region->inode || strcmp(region->path, "[vdso]") == 0))
             first_page = *region;
         if (address < region->end) {
             bool same_file = region->inode ? region->inode == first_page.inode
                                            : region->start == first_page.start;
             region->file_start = same_file ? first_page.start : 0;
+            region->earlier_file = first_page.start;
             return address >= region->start;
         }
     }

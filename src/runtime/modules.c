@@ -134,12 +134,29 @@ static Module *find_or_add(const Region *region, uintptr_t address)
     return &modules[found.number - 1];
 }
 
+/* To get huge pages, programs replace their code with a copy in anonymous memory. The pages of the
+ * file on both sides of it tell whose it is. */
+static bool code_region_at(uintptr_t address, Region *region)
+{
+    if (!region_at(address, region) || !region->is_executable)
+        return false;
+    uintptr_t file = region->earlier_file, last = 0;
+    uint64_t offset = 0;
+    if (region->file_start || !loaded_elf_expects(file, address, &offset, &last))
+        return true;
+    if (!region_at(last, region) || region->file_start != file)
+        return region_at(address, region);
+    region->start = address;
+    region->offset = offset;
+    return true;
+}
+
 static const Module *discover(uintptr_t address)
 {
     LOCKED;
     uint64_t unloads = LOAD(unloads_finished);
     Region region;
-    if (!region_at(address, &region) || !region.is_executable)
+    if (!code_region_at(address, &region))
         return NULL;
     Module *module = find_or_add(&region, address);
     if (module) {
