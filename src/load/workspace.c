@@ -8,6 +8,7 @@
 #include "formats/object/symbol_list.h"
 #include "load/debug_files.h"
 #include "load/debug_server.h"
+#include "load/jit_maps.h"
 #include "model/extents.h"
 
 static bool read_images(OpenFile *open, Error *error)
@@ -291,9 +292,16 @@ static Image *find_module(void *context, const ModuleQuery *query, Error *error)
     return image ? image : fetch_file(workspace, query);
 }
 
+static bool find_generated(void *context, const Recording *recording, GeneratedCode *code)
+{
+    const Workspace *workspace = context;
+    return jit_map_find(recording, workspace->profile_folder ? workspace->profile_folder : ".",
+                        workspace->paths->sysroot, code);
+}
+
 ModuleFinder workspace_finder(Workspace *workspace)
 {
-    return (ModuleFinder){find_module, workspace};
+    return (ModuleFinder){find_module, find_generated, workspace};
 }
 
 void workspace_release_code(const Workspace *workspace)

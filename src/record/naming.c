@@ -10,7 +10,9 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "formats/kept/names.h"
+#include "formats/object/perf_map.h"
 #include "formats/profile/profile_format.h"
+#include "load/jit_maps.h"
 #include "model/extents.h"
 #include "record/system.h"
 
@@ -29,9 +31,15 @@ typedef struct {
     PairMap addresses;
 } Need;
 
+/* The lines of a process's perf-PID.map that name recorded addresses. */
+typedef struct {
+    const char *path, *text;
+} KeptMap;
+
 typedef struct {
     StringSet file_names;
     ARRAY(Need) items; /* One for each of those. */
+    ARRAY(KeptMap) maps;
 } Needs;
 
 static void needs_free(Needs *needs)
@@ -39,6 +47,7 @@ static void needs_free(Needs *needs)
     FOR_EACH (need, &needs->items)
         pair_map_free(&need->addresses);
     ARRAY_FREE(&needs->items);
+    ARRAY_FREE(&needs->maps);
     string_set_free(&needs->file_names);
 }
 
@@ -87,6 +96,46 @@ static void add_recording(Needs *needs, const Recording *recording)
     }
 }
 
+static bool has_anonymous_code(const Recording *recording)
+{
+    FOR_EACH (mapping, &recording->mappings)
+        if (mapping_is_anonymous(mapping))
+            return true;
+    return false;
+}
+
+static void add_map(const Naming *naming, Needs *needs, const Recording *recording)
+{
+    CLEANUP(generated_code_free) GeneratedCode code = {0};
+    if (!has_anonymous_code(recording) ||
+        !jit_map_read_original(recording->process_id,
+                               naming->is_attached ? 0 : recording->start_date, &code))
+        return;
+    AUTO_FREE bool *is_kept = allocate(code.functions.count, sizeof *is_kept);
+    CLEANUP(output_free) Output text = {0};
+    FOR_EACH (frame, &recording->frames) {
+        for (uint64_t back = 0; back <= 1; back++) {
+            uint32_t index = generated_code_at(&code, frame->address - back);
+            if (index == NO_INDEX || is_kept[index])
+                continue;
+            is_kept[index] = true;
+            perf_map_put(&code.functions.items[index], &text);
+        }
+    }
+    Arena *arena = &needs->file_names.arena;
+    ARRAY_PUSH(&needs->maps, (KeptMap){jit_map_kept_path(arena, naming->folder->path, recording),
+                                       arena_string(arena, output_text(&text))});
+}
+
+static bool write_map(const KeptMap *map, Error *error)
+{
+    CLEANUP(output_free) Output out = {0};
+    if (!output_to_file(&out, map->path, error))
+        return false;
+    put_text(&out, map->text);
+    return output_finish(&out, error);
+}
+
 /* Not mapped, since its process may shorten it at any moment. */
 static void read_whole(const char *path, Output *contents)
 {
@@ -113,6 +162,7 @@ static void add_file(Naming *naming, Needs *needs, const char *path)
     if (diagnostics_find(&recording.diagnostics, DIAG_INCOMPLETE_RECORDING))
         naming->met_incomplete_recording = true;
     add_recording(needs, &recording);
+    add_map(naming, needs, &recording);
 }
 
 /* False on a file system without locks, such as Lustre as some sites mount it. */
@@ -129,7 +179,7 @@ static void remove_names(const char *names_folder)
     Error unlisted;
     folder_list(names_folder, &scratch, &paths, &unlisted);
     FOR_EACH (path, &paths)
-        if (text_ends_with(*path, NAMES_SUFFIX))
+        if (text_ends_with(*path, NAMES_SUFFIX) || text_ends_with(*path, PERF_MAP_SUFFIX))
             unlink(*path);
 }
 
@@ -269,6 +319,9 @@ void naming_update(Naming *naming)
         if ((need->is_program || need->addresses.entries.count) && !meet(naming, need, path))
             naming->has_failed = true;
     }
+    FOR_EACH (map, &needs.maps)
+        if (naming->has_begun && !write_map(map, &naming->failure))
+            naming->has_failed = true;
 }
 
 /* Most functions show early in a run. Later updates take a hundredth of one CPU at most. */

@@ -5,10 +5,11 @@
 #include "load/workspace.h"
 #include "record/folder.h"
 
-/* Set `folder`, zero the rest, and do not move it. */
+/* Set the first two, zero the rest, and do not move it. */
 typedef struct {
     const Folder *folder;
-    bool has_failed; /* Since a file could not be written, for this reason: */
+    bool is_attached; /* The process is older than its recording. */
+    bool has_failed;  /* Since a file could not be written, for this reason: */
     Error failure;
 
     /* Private. */

@@ -92,6 +92,15 @@ static void place_image(AddressSpace *space, size_t index, const Image *image)
     }
 }
 
+/* A second mapping of the program's file, as V8 makes, is the program too. */
+static bool maps_program(const AddressSpace *space, const Mapping *mapping)
+{
+    return mapping->is_program ||
+           (space->program_mapping != NO_INDEX &&
+            text_equal(mapping->path,
+                       space->recording->mappings.items[space->program_mapping].path));
+}
+
 static void bind_mapping(AddressSpace *space, size_t index)
 {
     const Mapping *mapping = &space->recording->mappings.items[index];
@@ -100,7 +109,8 @@ static void bind_mapping(AddressSpace *space, size_t index)
     if (image)
         place_image(space, index, image);
     space->mappings[index].binding =
-        image ? bind_image(space->attribution, image, mapping->is_program, mapping->is_profiler)
+        image ? bind_image(space->attribution, image, maps_program(space, mapping),
+                           mapping->is_profiler)
               : bind_missing(space, mapping, &error);
 }
 
@@ -130,7 +140,8 @@ void address_space_open(AddressSpace *space, Attribution *attribution, const Rec
     *space = (AddressSpace){.attribution = attribution,
                             .recording = recording,
                             .fit = fit,
-                            .mappings = allocate(count, sizeof(PlacedMapping))};
+                            .mappings = allocate(count, sizeof(PlacedMapping)),
+                            .program_mapping = NO_INDEX};
     if (fit->image && !fit->mapped_path)
         space->program = bind_image(attribution, fit->image, true, false);
     for (size_t i = 0; i < count; i++) {
@@ -138,13 +149,17 @@ void address_space_open(AddressSpace *space, Attribution *attribution, const Rec
         /* With --load-offset, that and not the recording says where the program was. */
         if (space->program && mapping->is_program)
             continue;
-        space->mappings[i] = (PlacedMapping){.start = mapping->start, .end = mapping->end};
+        space->mappings[i] = (PlacedMapping){.start = mapping->start,
+                                             .end = mapping->end,
+                                             .is_anonymous = mapping_is_anonymous(mapping)};
         Error ignored;
         Image *image = mapping->end ? NULL : find_image(space, mapping, &ignored);
         if (image)
             place_image(space, i, image);
         if (mapping->is_program)
             remember_program(attribution, mapping);
+        if (mapping->is_program && space->program_mapping == NO_INDEX)
+            space->program_mapping = (uint32_t)i;
     }
     space->by_address = sorted_order(count, compare_starts, space->mappings);
 }
@@ -153,6 +168,11 @@ void address_space_close(AddressSpace *space)
 {
     free(space->mappings);
     free(space->by_address);
+    for (size_t i = 0; i < space->generated.functions.count; i++)
+        if (space->generated_bindings[i])
+            binding_destroy(space->generated_bindings[i]);
+    free((void *)space->generated_bindings);
+    generated_code_free(&space->generated);
 }
 
 static uint32_t mapping_at(const AddressSpace *space, uint64_t address)
@@ -169,6 +189,62 @@ static uint32_t mapping_at(const AddressSpace *space, uint64_t address)
     return index != NO_INDEX && address < space->mappings[index].end ? index : NO_INDEX;
 }
 
+static Place place_in(AddressSpace *space, uint32_t index, uint64_t address)
+{
+    const PlacedMapping *placed = &space->mappings[index];
+    if (!placed->binding)
+        bind_mapping(space, index);
+    const Image *image = placed->binding->image;
+    return (Place){placed->binding, image ? link_address(image, address, placed->offset) : 0,
+                   false};
+}
+
+/* To get huge pages, a program replaces its code with a copy in anonymous memory. A library may
+ * have been unloaded instead, so its place proves nothing. */
+static bool find_moved_code(AddressSpace *space, uint64_t address, Place *place)
+{
+    const uint64_t largest_program = UINT64_C(4) << 30;
+    if (space->program_mapping == NO_INDEX)
+        return false;
+    uint64_t start = space->mappings[space->program_mapping].start;
+    if (LARGER(address, start) - SMALLER(address, start) > largest_program)
+        return false;
+    *place = place_in(space, space->program_mapping, address);
+    return place->binding->image && image_code_section_at(place->binding->image, place->address);
+}
+
+/* Such a function is known by its name alone, so that it is one in all processes and all runs,
+ * however often it was compiled. */
+static Binding *bind_generated(Attribution *attribution, const char *name)
+{
+    Profile *profile = attribution->profile;
+    Binding *binding =
+        binding_create(profile, &attribution->options, NULL, (Module){.path = "[jit]"});
+    binding->whole = profile_function(profile, (Function){.symbol = profile_text(profile, name),
+                                                          .address = NO_ADDRESS,
+                                                          .module = binding->module});
+    return binding;
+}
+
+static bool find_generated(AddressSpace *space, uint64_t address, Place *place)
+{
+    const ModuleFinder *finder = &space->attribution->finder;
+    GeneratedCode *code = &space->generated;
+    if (!space->sought_generated) {
+        space->sought_generated = true;
+        space->has_generated = finder->find_generated(finder->context, space->recording, code);
+        space->generated_bindings = allocate(code->functions.count, sizeof(Binding *));
+    }
+    uint32_t index = generated_code_at(code, address);
+    if (index == NO_INDEX)
+        return false;
+    Binding **binding = &space->generated_bindings[index];
+    if (!*binding)
+        *binding = bind_generated(space->attribution, code->functions.items[index].name);
+    *place = (Place){*binding, 0, false};
+    return true;
+}
+
 Place address_space_find(AddressSpace *space, uint64_t address, uint32_t mapping)
 {
     bool is_named = mapping != ANY_MAPPING && space->mappings[mapping - 1].end;
@@ -180,10 +256,13 @@ Place address_space_find(AddressSpace *space, uint64_t address, uint32_t mapping
         space->unknown = bind(space->attribution, NULL, (Module){.path = "<unknown>"});
     if (index == NO_INDEX)
         return (Place){space->unknown, 0, true};
-    if (!space->mappings[index].binding)
-        bind_mapping(space, index);
-    const PlacedMapping *placed = &space->mappings[index];
-    const Image *image = placed->binding->image;
-    return (Place){placed->binding, image ? link_address(image, address, placed->offset) : 0,
-                   space->recording->mappings.items[index].has_no_file};
+    Place place = {0};
+    bool is_anonymous = space->mappings[index].is_anonymous;
+    if (is_anonymous &&
+        (find_moved_code(space, address, &place) || find_generated(space, address, &place)))
+        return place;
+    place = place_in(space, index, address);
+    place.is_in_no_file = space->recording->mappings.items[index].has_no_file &&
+                          !(is_anonymous && space->has_generated);
+    return place;
 }

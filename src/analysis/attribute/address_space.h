@@ -8,12 +8,13 @@
 typedef struct {
     Binding *binding;
     uint64_t address;
-    bool is_in_no_file;
+    bool is_in_no_file; /* And the process has not named its own code. */
 } Place;
 
 typedef struct {
     uint64_t start, end, offset;
     Binding *binding; /* NULL until it is needed. */
+    bool is_anonymous;
 } PlacedMapping;
 
 typedef struct {
@@ -24,6 +25,12 @@ typedef struct {
     Binding *unknown;        /* For addresses in no module; NULL until there is one. */
     PlacedMapping *mappings; /* As in the recording. */
     uint32_t *by_address;
+    uint32_t program_mapping; /* The first, or NO_INDEX. */
+
+    /* What the process says of its anonymous memory, once an address falls there. */
+    bool sought_generated, has_generated;
+    GeneratedCode generated;
+    Binding **generated_bindings; /* By function; each is NULL until it is needed. */
 } AddressSpace;
 
 void address_space_open(AddressSpace *space, Attribution *attribution, const Recording *recording,
