@@ -1,8 +1,8 @@
 /* How analysis reaches the libraries that a recording names. `load` supplies it. */
 #pragma once
 
+#include "model/generated_code.h"
 #include "model/image.h"
-#include "model/recording.h"
 
 typedef struct {
     const Mapping *mapping;
@@ -18,6 +18,8 @@ typedef struct {
     /* Returns the image with its extents found, the same one each time; or NULL, with the reason
      * and no advice. */
     Image *(*find)(void *context, const ModuleQuery *query, Error *error);
+    /* Fills in `code`, and returns whether the process left any names of its own. */
+    bool (*find_generated)(void *context, const Recording *recording, GeneratedCode *code);
     void *context;
 } ModuleFinder;
 

@@ -55,6 +55,14 @@ static uint32_t add_known_mapping(PerfProcesses *all, Mapping mapping)
     return *index = (uint32_t)all->mappings.count - 1;
 }
 
+/* A program is never unloaded, so this is a copy of its code that takes the original's place, as
+ * on huge pages. */
+static bool replaces_program(const PerfProcess *process, const Mapping *mapping)
+{
+    const MappedRange *range = code_map_find(process->map, mapping->start);
+    return range && range->mapping == process->program && mapping->end <= range->end;
+}
+
 bool perf_processes_map(PerfProcesses *all, uint32_t id, Mapping mapping, Error *error)
 {
     if (mapping.is_kernel) {
@@ -64,6 +72,8 @@ bool perf_processes_map(PerfProcesses *all, uint32_t id, Mapping mapping, Error 
     PerfProcess *process = process_with(all, id);
     if ((mapping.has_no_file = has_no_file(mapping.path)))
         mapping.path = "[anonymous]";
+    if (mapping.has_no_file && replaces_program(process, &mapping))
+        return true;
     uint32_t index = add_known_mapping(all, mapping);
     if (process->program == NO_INDEX && perf_path_is_program(mapping.path))
         process->program = index;

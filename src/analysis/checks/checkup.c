@@ -67,8 +67,7 @@ static void check_symbols(const Image *program, const Findings *findings, Diagno
             program->path);
     else
         diagnose(diagnostics, DIAG_UNKNOWN_CODE,
-                 "some code in %s has no symbol, and is shown by address as <unknown>",
-                 program->path);
+                 "some code in %s has no symbol, and is shown by address", program->path);
 }
 
 static void check_attribution(const Findings *findings, const char *name, Diagnostics *diagnostics)
@@ -103,7 +102,11 @@ void check_unmapped(const Findings *findings, const char *cause, const char *nam
                  "%s: %.0f%% of the samples are in no file that the profile lists, and have no "
                  "names; probably %s",
                  name, 100 * findings->unmapped_ticks / findings->ticks,
-                 cause ? cause : "they are in code that was compiled as the program ran");
+                 cause ? cause
+                       : "they are in code that was compiled as the program ran, which names "
+                         "itself in /tmp/perf-PID.map under node --perf-basic-prof, java "
+                         "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or "
+                         "DOTNET_PerfMapEnabled=1");
 }
 
 void check_recording(const Recording *recording, const Image *program, const Findings *findings,

@@ -147,7 +147,9 @@ static void session_free(Session *session)
 
 static bool record(Run *run, Error *error)
 {
-    CLEANUP(session_free) Session session = {.run = run, .naming.folder = &run->folder};
+    CLEANUP(session_free)
+    Session session = {.run = run,
+                       .naming = {.folder = &run->folder, .is_attached = run->request->process}};
     Subject *subject = &session.subject;
     if (!subject_open(subject, run, error))
         return false;
