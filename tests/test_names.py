@@ -13,6 +13,7 @@ import pytest
 from support.command import PROGRAMS, anyprof, build, build_and_run, built_with, codes, functions
 from support.command import run, self_times, snapshot, symbol_table, tool
 from support.profiles import Gperftools
+from support.recorder import module, recording, sample
 
 BASE = 0x7F0000000000
 needs_lzma = pytest.mark.skipif(not built_with("LZMA"), reason="built without liblzma")
@@ -104,6 +105,18 @@ def test_debuginfod_gives_sources(stripped, server):
 
 
 @needs_client
+def test_debuginfod_gives_an_executable_that_is_gone(stripped, server):
+    build_id = run("readelf", "-n", stripped).stdout.split("Build ID: ")[1].split()[0]
+    gone = module("/gone/solver", BASE, BASE + 0x5000, BASE, bytes.fromhex(build_id), flags=1)
+    busy = sample(1, BASE + symbol_table("served/program")["busy"][0], 10**9)
+    Path("run.anyprof").write_bytes(recording(gone, busy))
+    document = snapshot("run.anyprof")
+    assert self_times(document) == {"busy": 1} and not codes(document, "warning")
+    assert document["modules"][0]["path"] == "/gone/solver"
+    assert Path("cache", build_id, "executable").read_bytes() == Path("served/program").read_bytes()
+
+
+@needs_client
 def test_a_server_that_never_answers_costs_one_warning(stripped, monkeypatch):
     with listening_socket() as silent:
         use_server(monkeypatch, silent.getsockname()[1])
@@ -130,6 +143,9 @@ def test_of_a_library_s_aliases_the_one_that_people_write_is_shown(names):
         ("_QMheatPstep", "heat::step"),
         ("_QMheatFstepPinner", "heat::step::inner"),
         ("_QFPinner", "inner"),
+        ("_QMheatSimplPpriv", "heat::impl::priv"),
+        ("_QMheatPstep..omp_par", "heat::step..omp_par"),
+        ("_QQmain", "MAIN"),
         ("heat_mp_step_", "heat::step"),
         ("step_IP_inner_", "step::inner"),
         ("__main_block_invoke", "main::{block#1}"),

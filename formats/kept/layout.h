@@ -16,7 +16,12 @@ enum {
     NAMES_CALLS_MCOUNT = 1 << 9,
 };
 
-enum { SYMBOL_LOCAL = 1 << 0, SYMBOL_FUNCTION = 1 << 1, SYMBOL_STUB = 1 << 2 };
+enum {
+    SYMBOL_LOCAL = 1 << 0,
+    SYMBOL_FUNCTION = 1 << 1,
+    SYMBOL_STUB = 1 << 2,
+    SYMBOL_NO_MCOUNT = 1 << 3,
+};
 
 /* A machine is stored as its index here. */
 #define STORED_MACHINES MACHINE_OTHER, MACHINE_X86, MACHINE_AARCH64

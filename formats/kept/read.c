@@ -161,6 +161,7 @@ static void read_symbols(Reader *reader, Image *image)
         symbol.is_local = flags & SYMBOL_LOCAL;
         symbol.is_function = flags & SYMBOL_FUNCTION;
         symbol.is_stub = flags & SYMBOL_STUB;
+        symbol.lacks_mcount = flags & SYMBOL_NO_MCOUNT;
         reader->is_malformed |= symbol.name && !*symbol.name;
         ARRAY_PUSH(&image->symbols, symbol);
     }

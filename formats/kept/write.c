@@ -1,6 +1,7 @@
 /* names_write. */
 #include <zlib.h>
 
+#include "arch/calls.h"
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "formats/kept/layout.h"
@@ -166,6 +167,14 @@ static void measure_symbols(const Writer *writer, uint64_t *ends)
     }
 }
 
+static bool ran_without_mcount(const Writer *writer, uint64_t address)
+{
+    if (!names_cover(writer->facts, address))
+        return false;
+    Extent region = image_region_at(writer->module, address);
+    return region.symbol != NO_INDEX && symbol_lacks_mcount(writer->module, region);
+}
+
 static void write_symbols(Writer *writer)
 {
     const Symbol *symbols = writer->module->symbols.items;
@@ -181,7 +190,8 @@ static void write_symbols(Writer *writer)
         for (const Symbol *alias = symbols + first; end && alias < symbols + next; alias++) {
             uint64_t flags = flag_if(alias->is_local, SYMBOL_LOCAL) |
                              flag_if(alias->is_function, SYMBOL_FUNCTION) |
-                             flag_if(alias->is_stub, SYMBOL_STUB);
+                             flag_if(alias->is_stub, SYMBOL_STUB) |
+                             flag_if(ran_without_mcount(writer, address), SYMBOL_NO_MCOUNT);
             add_row(&table,
                     (uint64_t[]){address - previous, end - address,
                                  string_number(writer, alias->name), flags},

@@ -6,15 +6,12 @@
 #include "config.h"
 #include "names/fortran.h"
 
-/* A name beyond either limit stays mangled. The demangler's stack grows with its input, and a
- * few hundred bytes of input can stand for gigabytes of output. */
-enum { MAX_MANGLED = 16 << 10, MAX_DEMANGLED = 64 << 10 };
-
 #define BLOCK_MARK "_block_invoke"
 #define DIGITS "0123456789"
 
 typedef struct {
     size_t length;
+    bool is_full;
     jmp_buf when_full;
     char text[MAX_DEMANGLED];
 } Name;
@@ -36,7 +33,8 @@ bool demangle_style_named(const char *name, DemangleStyle *style)
 
 static bool append(Name *name, const char *text, size_t length)
 {
-    if (length >= sizeof name->text - name->length)
+    name->is_full = length >= sizeof name->text - name->length;
+    if (name->is_full)
         return false;
     memcpy(name->text + name->length, text, length);
     name->length += length;
@@ -184,4 +182,15 @@ const char *demangle(Arena *arena, const char *symbol, DemangleStyle style)
     if (may_be_mangled(start, style))
         symbol = demangle_part(arena, symbol, start, style);
     return text_printable(arena, symbol);
+}
+
+bool demangle_finds_too_new(const char *symbol)
+{
+    if (!text_starts_with(symbol, "_Z") || strlen(symbol) > MAX_MANGLED)
+        return false;
+    AUTO_FREE char *mangled = format_string("%.*s", (int)strcspn(symbol, "@"), symbol);
+    Name name;
+    name.length = 0;
+    name.is_full = false;
+    return !demangle_into(&name, mangled, DEMANGLE_AUTO) && !name.is_full;
 }

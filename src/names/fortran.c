@@ -25,9 +25,11 @@ static const char *from_gfortran(Arena *arena, const char *symbol)
     return arena_format(arena, "%.*s::%s", (int)(mark - module), module, mark + 5);
 }
 
-/* _Q, then any of Mmodule, Ssubmodule and Fhost, then Pprocedure. */
+/* _Q, then any of Mmodule, Ssubmodule and Fhost, then Pprocedure. The main program is _QQmain. */
 static const char *from_flang(Arena *arena, const char *symbol)
 {
+    if (text_starts_with(symbol, "_QQmain") && is_end(symbol + strlen("_QQmain")))
+        return arena_format(arena, "MAIN%s", symbol + strlen("_QQmain"));
     CLEANUP(output_free) Output name = {0};
     for (const char *at = symbol + 2; *at && strchr("MSFP", *at); at = after_name(at + 1)) {
         const char *end = after_name(at + 1);

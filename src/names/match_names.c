@@ -66,6 +66,7 @@ static const struct {
     {"._omp_fn.", DIGITS, "._omp_fn.N"},
     {"._omp_cpyfn.", DIGITS, "._omp_cpyfn.N"},
     {".omp_outlined", DIGITS ".", ".omp_outlined.N"},
+    {".omp_par", DIGITS ".", ".omp_par.N"},
     {"_block_invoke", DIGITS "_", "_block_invoke_N"},
     {"OUTLINED_FUNCTION_", DIGITS, "OUTLINED_FUNCTION_N"},
     {"<unknown 0x", DIGITS "abcdef", "<unknown 0xN"},

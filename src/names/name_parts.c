@@ -108,6 +108,8 @@ static void scan_word(Scanner *scanner)
         end += match(end, operators);
         end -= end[-1] == ' ' && *end == '<'; /* That space goes with the template's arguments. */
     }
+    if (text_starts_with(word, "friend ")) /* As in LLVM's "A::friend operator==". */
+        end++;
     /* A SIMD type, as in "double __vector(2)", has a length where a function has parameters. */
     if (text_starts_with(word, "__vector(") && strchr(end, ')'))
         end = strchr(end, ')') + 1;
@@ -142,13 +144,14 @@ static void end_argument(Scanner *scanner)
 static void end_parameters(Scanner *scanner, uint32_t start)
 {
     static const char *const qualifiers[] = {" const", " volatile", " &&", " &", NULL};
+    static const char *const endings[] = {" [", " (.", " requires ", NULL};
     for (uint32_t size; (size = match(scanner->name + scanner->at, qualifiers));)
         scanner->at += size;
     add_part(scanner->parts, NAME_PARAMETERS, start, scanner->at);
     /* A return type may have brackets too, as in "double __vector(2) load<double>()". */
     const char *next = scanner->name + scanner->at;
     if (scanner->depth || scanner->has_parameters ||
-        (*next && strchr(" *&", *next) && next[1] != '['))
+        (*next && strchr(" *&", *next) && !match(next, endings)))
         return;
     scanner->has_parameters = true;
     /* Only a template has its return type in its name. */
@@ -186,12 +189,26 @@ static bool scan_tag(Scanner *scanner)
     return true;
 }
 
+/* LLVM's demangler ends a name with its requires clause, in which < and > need not pair up. */
+static bool scan_constraint(Scanner *scanner)
+{
+    const char *at = scanner->name + scanner->at;
+    if (scanner->depth || !text_starts_with(at, " requires ") || strstr(at, "::'lambda") ||
+        strstr(at, "::$_"))
+        return false;
+    const char *clone = strstr(at, " (.");
+    uint32_t end = (uint32_t)((clone ? clone : at + strlen(at)) - scanner->name);
+    add_part(scanner->parts, NAME_TAG, scanner->at, end);
+    scanner->at = end;
+    return true;
+}
+
 static bool scan_next(Scanner *scanner)
 {
     const char *at = scanner->name + scanner->at;
     if (is_word_character(*at)) {
         scan_word(scanner);
-    } else if (scan_tag(scanner)) {
+    } else if (scan_tag(scanner) || (*at == ' ' && scan_constraint(scanner))) {
         return true;
     } else if (*at == '(' && text_starts_with(at, anonymous)) {
         scanner->at += sizeof anonymous - 1;

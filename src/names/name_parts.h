@@ -10,7 +10,7 @@ typedef enum {
     NAME_TEMPLATE,
     NAME_ARGUMENT, /* One of a long list of template arguments. */
     NAME_PARAMETERS,
-    NAME_TAG, /* An ABI tag, a clone's suffix or a Rust hash. */
+    NAME_TAG, /* An ABI tag, a clone's suffix, a requires clause or a Rust hash. */
 } NamePartKind;
 
 typedef struct {

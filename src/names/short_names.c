@@ -196,6 +196,76 @@ const char **shorten_names(Arena *arena, const char *const *names, size_t count)
     return short_names;
 }
 
+/* A search for the parts to leave out. Each pair of places, in the name and in the text, that they
+ * lead to is visited once, so the work is at most the product of the two lengths. */
+typedef struct {
+    const char *name, *text;
+    NameParts parts;
+    uint32_t *first_part; /* By place in the name. */
+    PairMap reached;
+} Search;
+
+static void leave_out_parts(Search *search, size_t at, size_t matched)
+{
+    const char *rest = search->text + matched;
+    for (size_t i = search->first_part[at];
+         i < search->parts.count && search->parts.items[i].start == at; i++) {
+        const NamePart *part = &search->parts.items[i];
+        if (part->kind != NAME_ARGUMENT) {
+            pair_map_slot(&search->reached, part->end, matched);
+        } else if (text_starts_with(rest, OMITTED)) {
+            pair_map_slot(&search->reached, part->end, matched + strlen(OMITTED));
+            if (text_starts_with(search->name + part->end, ", ")) /* The run may go on. */
+                pair_map_slot(&search->reached, part->end + 2, matched);
+        }
+    }
+}
+
+/* Adds the places that are one step further. Returns whether both have ended. */
+static bool follow(Search *search, size_t at, size_t matched)
+{
+    const char *name = search->name, *text = search->text;
+    matched += strspn(text + matched, " ");
+    leave_out_parts(search, at, matched);
+    /* Omitted arguments take the comma before them with them. */
+    if (text_starts_with(name + at, ", ") && text_starts_with(text + matched, OMITTED))
+        leave_out_parts(search, at + 2, matched);
+    if (!name[at])
+        return !text[matched];
+    if (name[at] == ' ' || name[at] == text[matched])
+        pair_map_slot(&search->reached, at + 1, matched + (name[at] != ' '));
+    return false;
+}
+
+/* Most names fail this, which is quick. */
+static bool has_letters_in_order(const char *name, const char *text)
+{
+    for (; *text && name; text++)
+        if (!strchr(" .", *text) && (name = strchr(name, *text)))
+            name++;
+    return name;
+}
+
+bool name_shortens_to(const char *name, const char *text)
+{
+    if (!*text || !has_letters_in_order(name, text))
+        return false;
+    Search search = {.name = name, .text = text};
+    name_find_parts(name, &search.parts);
+    AUTO_FREE uint32_t *first_part = search.first_part = allocate_indexes(strlen(name) + 1);
+    for (size_t i = search.parts.count; i-- > 0;)
+        first_part[search.parts.items[i].start] = (uint32_t)i;
+    pair_map_slot(&search.reached, 0, 0);
+    bool is_found = false;
+    for (size_t i = 0; !is_found && i < search.reached.entries.count; i++) {
+        PairEntry place = search.reached.entries.items[i];
+        is_found = follow(&search, (size_t)place.first, (size_t)place.second);
+    }
+    ARRAY_FREE(&search.parts);
+    pair_map_free(&search.reached);
+    return is_found;
+}
+
 static size_t common_suffix(const char *a, const char *b)
 {
     size_t a_length = strlen(a), b_length = strlen(b), size = 0;

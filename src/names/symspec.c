@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "names/demangle.h"
 #include "names/name_parts.h"
 #include "names/nearest_names.h"
 
@@ -70,8 +69,8 @@ static bool demangled_name_matches(const char *name, const char *wanted)
     return false;
 }
 
-/* Reports leave out outer scopes, template arguments and parameters where they can. */
-static bool short_name_matches(const char *name, const char *wanted)
+/* People leave out any number of outer scopes, and template arguments and parameters. */
+static bool short_name_matches(const char *name, const void *wanted)
 {
     CLEANUP(output_free) Output bare = {0};
     put_bare_name(&bare, name);
@@ -88,7 +87,7 @@ static bool short_name_matches(const char *name, const char *wanted)
     return false;
 }
 
-typedef enum { AS_GNU, DEMANGLED, SHORTENED } Spelling;
+typedef enum { AS_GNU, DEMANGLED, LABELLED, SHORTENED } Spelling;
 
 static bool matches(const Pattern *pattern, const Subject *subject, Spelling spelling)
 {
@@ -97,11 +96,10 @@ static bool matches(const Pattern *pattern, const Subject *subject, Spelling spe
         return false;
     if (!pattern->name || text_equal(subject->symbol, pattern->name))
         return true;
-    if (spelling == SHORTENED) {
-        CLEANUP(arena_free) Arena scratch = {0};
-        return short_name_matches(demangle(&scratch, subject->symbol, DEMANGLE_AUTO),
-                                  pattern->name);
-    }
+    if (spelling == LABELLED)
+        return subject_is_labelled(subject, pattern->name);
+    if (spelling == SHORTENED)
+        return subject_has_name(subject, short_name_matches, pattern->name);
     return spelling == DEMANGLED && strstr(subject->name, pattern->name) &&
            demangled_name_matches(subject->name, pattern->name);
 }
@@ -135,7 +133,10 @@ static bool mark_symspec(const char *text, Subjects subjects, bool *marks, Diagn
         mark_pattern((Pattern){.name = text}, DEMANGLED, subjects, marks) ||
         (first_colon &&
          mark_pattern(parse_pattern(&arena, text, first_colon), DEMANGLED, subjects, marks)) ||
-        mark_pattern((Pattern){.name = text}, SHORTENED, subjects, marks);
+        mark_pattern((Pattern){.name = text}, LABELLED, subjects, marks) ||
+        mark_pattern((Pattern){.name = text}, SHORTENED, subjects, marks) ||
+        (first_colon &&
+         mark_pattern(parse_pattern(&arena, text, first_colon), LABELLED, subjects, marks));
     if (!found)
         warn_unmatched(text, subjects, diagnostics);
     return found;
@@ -168,6 +169,14 @@ void selection_free(Selection *selection)
     *selection = (Selection){0};
 }
 
+/* As in "helper [io/read.c]". */
+static bool is_in_qualifier(const char *text, const char *at)
+{
+    while (at > text && *at != '[' && *at != ']')
+        at--;
+    return at > text && *at == '[' && at[-1] == ' ';
+}
+
 static const char *find_arc_slash(const char *text)
 {
     static const char keyword[] = "operator";
@@ -176,7 +185,7 @@ static const char *find_arc_slash(const char *text)
         bool is_operator = (size_t)(slash - text) >= length &&
                            strncmp(slash - length, keyword, length) == 0 &&
                            (!slash[1] || strchr("(=</", slash[1]));
-        if (!is_operator)
+        if (!is_operator && !is_in_qualifier(text, slash))
             return slash;
     }
     return NULL;

@@ -1,15 +1,9 @@
 /* Symspecs: how gprof's options name functions, files and lines. Beyond GNU's forms, one also
- * matches a demangled name, with or without its parameters, and a symbol with dots or colons. */
+ * matches an alias, and whatever name a report prints. */
 #pragma once
 
 #include "base/diagnostics.h"
-
-/* What a symspec is matched against. */
-typedef struct {
-    const char *symbol, *name;
-    const char *file; /* NULL if unknown. */
-    uint32_t line;
-} Subject;
+#include "names/subject.h"
 
 typedef struct {
     StringArray include, exclude;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "names/invented.h"
 #include "names/short_names.h"
 
 /* Returns whether each text is equal to another. NULL equals nothing. */
@@ -59,7 +60,13 @@ const char **function_qualifiers(Arena *arena, const Profile *profile)
         qualifiers[i] = functions[i].address == NO_ADDRESS
                             ? arena_format(arena, "%s#%zu", place, i + 1)
                             : arena_format(arena, "%s:0x%" PRIx64, place, functions[i].address);
+        texts[i] = qualified_name(arena, functions[i].name, qualifiers[i]);
     }
+    /* Two builds of a module can have one path. */
+    AUTO_FREE bool *shares_address = find_repeats(texts, count);
+    for (size_t i = 0; i < count; i++)
+        if (shares_address[i])
+            qualifiers[i] = arena_format(arena, "%s#%zu", qualifiers[i], i + 1);
     return qualifiers;
 }
 
@@ -74,6 +81,89 @@ const char **short_labels(Arena *arena, const Profile *profile, const uint32_t *
     for (size_t i = 0; i < count; i++)
         labels[i] = qualified_name(arena, labels[i], qualifiers[functions[i]]);
     return labels;
+}
+
+/* The named function that leads to the most time in one without a name. */
+typedef struct {
+    uint32_t function, count; /* The latter is of all that lead there. */
+    double weight;
+} Entrance;
+
+typedef struct {
+    const Profile *profile;
+    uint32_t *named;     /* By stack: its innermost function that has a name. */
+    Entrance *entrances; /* By function. */
+    PairMap ways;
+    ARRAY(double) weights; /* One for each of those. */
+} Entering;
+
+static void enter(Entering *entering, uint32_t location, uint32_t stack, double weight)
+{
+    uint32_t function = function_at(entering->profile, location);
+    uint32_t caller = stack == NO_INDEX ? NO_INDEX : entering->named[stack];
+    if (caller == NO_INDEX || !entering->profile->functions.items[function].is_invented)
+        return;
+    Entrance *entrance = &entering->entrances[function];
+    uint32_t *way = pair_map_slot(&entering->ways, function, caller);
+    if (*way == NO_INDEX) {
+        *way = (uint32_t)entering->weights.count;
+        ARRAY_PUSH(&entering->weights, 0);
+        entrance->count++;
+    }
+    double sum = entering->weights.items[*way] += weight;
+    if (entrance->count == 1 || sum > entrance->weight)
+        *entrance = (Entrance){caller, entrance->count, sum};
+}
+
+static Entrance *find_entrances(const Profile *profile)
+{
+    AUTO_FREE uint32_t *named = allocate_indexes(profile->stacks.count);
+    Entering entering = {.profile = profile,
+                         .named = named,
+                         .entrances = allocate(profile->functions.count, sizeof(Entrance))};
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        Stack frame = profile->stacks.items[i];
+        uint32_t function = function_at(profile, frame.location);
+        if (!profile->functions.items[function].is_invented)
+            named[i] = function;
+        else if (frame.caller != NO_INDEX)
+            named[i] = named[frame.caller];
+        enter(&entering, frame.location, frame.caller, 0);
+    }
+    FOR_EACH (sample, &profile->samples)
+        enter(&entering, sample->location, sample->stack, (double)sample_weight(profile, sample));
+    pair_map_free(&entering.ways);
+    ARRAY_FREE(&entering.weights);
+    return entering.entrances;
+}
+
+const char **row_labels(Arena *arena, const Profile *profile, const uint32_t *functions,
+                        size_t count)
+{
+    AUTO_FREE Entrance *entrances = NULL;
+    AUTO_ARRAY IndexArray all = {0}, unnamed = {0};
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(&all, functions[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (!symbol_is_unnamed_code(profile->functions.items[functions[i]].symbol))
+            continue;
+        entrances = entrances ? entrances : find_entrances(profile);
+        if (entrances[functions[i]].count) {
+            ARRAY_PUSH(&unnamed, (uint32_t)i);
+            ARRAY_PUSH(&all, entrances[functions[i]].function);
+        }
+    }
+    const char **labels = short_labels(arena, profile, all.items, all.count);
+    const char **caller = labels + count;
+    FOR_EACH (row, &unnamed)
+        labels[*row] = arena_format(arena, "%s" UNDER_MARK "%s%s", labels[*row], *caller++,
+                                    entrances[functions[*row]].count > 1 ? " and others" : "");
+    return labels;
+}
+
+const char *module_place(Arena *arena, const char *path)
+{
+    return *path == '[' || *path == '<' ? path : arena_format(arena, "(%s)", path);
 }
 
 const char **process_labels(Arena *arena, const Profile *profile)

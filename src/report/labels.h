@@ -15,6 +15,14 @@ const char *qualified_name(Arena *arena, const char *name, const char *qualifier
 const char **short_labels(Arena *arena, const Profile *profile, const uint32_t *functions,
                           size_t count);
 
+/* The same for a list that shows no callers. Code without a symbol also gets the named function
+ * that leads to most of its time, as in "libz.so.1+0x4990, under deflate". */
+const char **row_labels(Arena *arena, const Profile *profile, const uint32_t *functions,
+                        size_t count);
+
+/* A module in the place of a source file: in brackets, unless it has its own, as [vdso] does. */
+const char *module_place(Arena *arena, const char *path);
+
 /* By process: its name, or the end of its file's; with its host where there are several. */
 const char **process_labels(Arena *arena, const Profile *profile);
 

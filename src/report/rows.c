@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "report/labels.h"
 
 typedef struct {
     const Graph *graph;
@@ -147,6 +148,30 @@ static int compare_rows(const void *left, const void *right, const void *context
     return COMPARE(first->name_order, second->name_order);
 }
 
+/* Such as two static functions of one name, in a program without debug information. */
+static void qualify_twins(Rows *rows, const Profile *profile)
+{
+    AUTO_FREE const char **qualifiers = NULL;
+    CLEANUP(pair_map_free) PairMap firsts = {0};
+    FOR_EACH (row, rows) {
+        const char *name = profile->functions.items[row->function].name;
+        uintptr_t place =
+            (uintptr_t)(row->file ? row->file : profile->modules.items[row->module].path);
+        uint32_t *first = pair_map_slot(&firsts, place,
+                                        (uint64_t)hash_bytes(name, strlen(name)) << 32 | row->line);
+        if (*first == NO_INDEX) {
+            *first = (uint32_t)(row - rows->items);
+            continue;
+        }
+        qualifiers = qualifiers ? qualifiers : function_qualifiers(&rows->arena, profile);
+        Row *twins[] = {&rows->items[*first], row};
+        for (size_t i = 0; i < LENGTH_OF(twins); i++)
+            twins[i]->name =
+                qualified_name(&rows->arena, profile->functions.items[twins[i]->function].name,
+                               qualifiers[twins[i]->function]);
+    }
+}
+
 Rows rows_make(const Report *report, RowKind kind)
 {
     AUTO_FREE uint32_t *places = allocate(report->profile->locations.count, sizeof *places);
@@ -168,12 +193,15 @@ Rows rows_make(const Report *report, RowKind kind)
         if (is_worth_showing(report, row, kind))
             rows.items[rows.count++] = *row;
     ARRAY_SORT(&rows, compare_rows, report);
+    if (is_by_function)
+        qualify_twins(&rows, report->profile);
     return rows;
 }
 
 void rows_free(Rows *rows)
 {
     ARRAY_FREE(rows);
+    arena_free(&rows->arena);
 }
 
 uint32_t *rows_functions(const Rows *rows, size_t count)
@@ -187,7 +215,7 @@ uint32_t *rows_functions(const Rows *rows, size_t count)
 const char *row_name(const Profile *profile, const Row *row)
 {
     if (row->function != NO_INDEX)
-        return profile->functions.items[row->function].name;
+        return row->name ? row->name : profile->functions.items[row->function].name;
     return row->file ? row->file : profile->modules.items[row->module].path;
 }
 

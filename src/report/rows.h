@@ -9,10 +9,11 @@ typedef struct {
     /* For a line, the function with most of its time; NO_INDEX for a file or a module. */
     uint32_t function;
     uint32_t function_count; /* How many functions have a part in it. */
-    const char *inlined;     /* The name of the inlined function that a line belongs to, or NULL. */
-    uint32_t module;         /* NO_INDEX for a file. */
-    const char *file;        /* NULL if unknown. */
-    uint32_t line;           /* 0 if unknown. */
+    const char *name;    /* With a qualifier, where nothing else tells two rows apart; or NULL. */
+    const char *inlined; /* The name of the inlined function that a line belongs to, or NULL. */
+    uint32_t module;     /* NO_INDEX for a file. */
+    const char *file;    /* NULL if unknown. */
+    uint32_t line;       /* 0 if unknown. */
     double self, total;
     double variance;    /* Of `self`, from sampling; NAN if unknown. */
     bool has_lost_time; /* `self` is a lower bound. */
@@ -22,6 +23,7 @@ typedef struct {
     Row *items;
     size_t count, capacity;
     bool has_totals; /* Only functions have them without stacks. */
+    Arena arena;
 } Rows;
 
 /* BY_PROCESS and BY_THREAD give the functions that have self time. */

@@ -12,8 +12,10 @@ static void check_pairs(bool are_paths, const char *const *pairs)
         ARRAY_PUSH(&names, pairs[i]);
     AUTO_FREE const char **results = are_paths ? shorten_paths(names.items, names.count)
                                                : shorten_names(&arena, names.items, names.count);
-    for (size_t i = 0; i < names.count; i++)
+    for (size_t i = 0; i < names.count; i++) {
         assert_string_equal(results[i], pairs[2 * i + 1]);
+        assert_true(are_paths || name_shortens_to(names.items[i], results[i]));
+    }
 }
 
 #define NAMES(...) check_pairs(false, (const char *const[]){__VA_ARGS__, NULL})
@@ -30,6 +32,8 @@ TEST(a_lone_name_keeps_its_last_two_components)
     NAMES("a::detail::helper(int)", "helper");
     NAMES("double __vector(2) a::load<double __vector(2)>(double const*)", "a::load");
     NAMES("a::Text::name[abi:cxx11]() const", "Text::name");
+    NAMES("int a::f<int>(int) requires sizeof (T) < 8", "a::f");
+    NAMES("a::b::C<int>::friend operator==(int, int)", "C::friend operator==");
     NAMES("non-virtual thunk to a::B::run()", "non-virtual thunk to B::run");
 }
 
@@ -101,8 +105,20 @@ TEST(different_names_stay_different)
     }
     AUTO_FREE const char **results =
         shorten_names(&arena, names.strings.items, names.strings.count);
-    for (size_t i = 0; i < names.strings.count; i++)
+    for (size_t i = 0; i < names.strings.count; i++) {
         assert_int_equal(string_set_add(&distinct, results[i]), i);
+        assert_true(name_shortens_to(names.strings.items[i], results[i]));
+    }
+}
+
+TEST(only_whole_parts_can_be_left_out)
+{
+    const char *name = "a::Grid<int, char, long, bool>::fill(double) const";
+    assert_true(name_shortens_to(name, "Grid<..,long,..>::fill"));
+    assert_false(name_shortens_to(name, "Grid<..,short,..>::fill"));
+    assert_false(name_shortens_to(name, "Grid::fil"));
+    assert_false(name_shortens_to(name, "rid::fill"));
+    assert_false(name_shortens_to(name, "Grid::fill(int)"));
 }
 
 TEST(paths_keep_the_folders_that_differ)
@@ -124,6 +140,7 @@ int main(void)
         cmocka_unit_test(other_languages),
         cmocka_unit_test(only_what_differs_comes_back),
         cmocka_unit_test(different_names_stay_different),
+        cmocka_unit_test(only_whole_parts_can_be_left_out),
         cmocka_unit_test(paths_keep_the_folders_that_differ),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

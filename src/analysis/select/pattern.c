@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "names/name_parts.h"
 
 void pattern_compile(Pattern *pattern, const char *text)
 {
@@ -26,6 +27,21 @@ bool pattern_finds(const Pattern *pattern, const char *name)
     return name && *pattern->text &&
            (text_equal(pattern->text, name) ||
             (pattern->is_compiled && regexec(&pattern->regex, name, 0, NULL, 0) == 0));
+}
+
+static bool finds_in_name(const char *name, const void *pattern)
+{
+    if (pattern_finds(pattern, name))
+        return true;
+    CLEANUP(output_free) Output bare = {0};
+    put_bare_name(&bare, name);
+    return pattern_finds(pattern, output_text(&bare));
+}
+
+bool pattern_finds_function(const Pattern *pattern, const Subject *function)
+{
+    return subject_has_name(function, finds_in_name, pattern) ||
+           subject_is_labelled(function, pattern->text);
 }
 
 /* The length of the match at the start of the text, or 0. */

@@ -5,6 +5,7 @@
 #include <regex.h>
 
 #include "base/error.h"
+#include "names/subject.h"
 
 typedef struct {
     const char *text;
@@ -19,6 +20,8 @@ void pattern_free(Pattern *pattern);
 
 /* NULL never matches. */
 bool pattern_finds(const Pattern *pattern, const char *name);
+/* In any of its names, with or without arguments and parameters; or as a report labels it. */
+bool pattern_finds_function(const Pattern *pattern, const Subject *function);
 /* A number must match whole, so that 1 is not 12. */
 bool pattern_is_number(const Pattern *pattern, uint64_t number);
 /* Matches from the start of a file's name, up to a dot or dash: "libm" is not "libmpi.so". */
