@@ -16,7 +16,7 @@ typedef struct {
     size_t count;   /* Of the rows that are shown. */
     double longest; /* The most self time of any. */
     const char **names, **places;
-    bool has_calls, has_places, has_cycles, has_shared_lines;
+    bool has_calls, has_places, has_cycles, has_shared_lines, has_uncounted;
 } Listing;
 
 static const Node *row_node(const Listing *listing, const Row *row)
@@ -28,11 +28,11 @@ static const char **function_names(Listing *listing)
 {
     Page *page = listing->page;
     AUTO_FREE uint32_t *functions = rows_functions(listing->rows, listing->count);
-    const char **names =
-        short_labels(&page->arena, page->report->profile, functions, listing->count);
+    const char **names = row_labels(&page->arena, page->report->profile, functions, listing->count);
     for (size_t i = 0; listing->kind == BY_FUNCTION && i < listing->count; i++) {
         const Node *node = row_node(listing, &listing->rows->items[i]);
         listing->has_calls |= node->has_counts;
+        listing->has_uncounted |= !node->has_counts;
         if (node->cycle != NO_INDEX) {
             names[i] = arena_format(&page->arena, "%s <cycle>", names[i]);
             listing->has_cycles = true;
@@ -77,7 +77,7 @@ static const char **find_places(Listing *listing)
         if (row->line)
             places[i] = arena_format(arena, "%s:%" PRIu32, places[i], row->line);
         else if (!row->file && listing->kind != BY_MODULE)
-            places[i] = arena_format(arena, "(%s)", places[i]);
+            places[i] = module_place(arena, places[i]);
     }
     return places;
 }
@@ -115,7 +115,8 @@ static void add_cells(const Listing *listing, Table *table, size_t index)
         const char *bound = page->report->profile->has_lost_calls ? page_at_least(page) : "";
         table_add_text(table,
                        calls ? arena_format(&page->arena, "%s%s", bound, page_count(page, calls))
-                             : NULL);
+                       : node->has_counts ? NULL
+                                          : "-");
     }
     if (listing->kind != BY_FUNCTION)
         table_add_text(table, listing->places[index]);
@@ -137,6 +138,9 @@ static void add_footer(const Listing *listing)
             page, STYLE_DIM, "", "%sTotal includes callees, %s%s.%s", graph->is_measured ? "" : "~",
             inclusive_method(graph), graph->is_measured ? "" : ": there are no stacks",
             listing->has_cycles ? " In a <cycle>, it leaves out the cycle's other members." : "");
+    if (listing->has_calls && listing->has_uncounted)
+        page_say(page, STYLE_DIM, "",
+                 "Calls of - were not counted: that code was built without -pg.");
     if (listing->has_shared_lines)
         page_say(page, STYLE_DIM, "", "+N: the line also has time in N other functions.");
     if ((listing->kind == BY_LINE || listing->kind == BY_FILE) && !listing->has_places)
