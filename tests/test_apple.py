@@ -239,7 +239,7 @@ def test_a_dsym_of_another_uuid_names_nothing(write):
     profile = save(write(apple.UUID, address_in("dwarf5-O2", "mix.h")))
     document = snapshot(MACHO / "dwarf5-O2.dSYM", profile)
     (name,) = by_name(document, "self")
-    assert name.startswith("<unknown 0x")
+    assert name.startswith("My App+0x")
     assert codes(document, "warning") == {"executable-mismatch", "unnamed-frames"}
 
 

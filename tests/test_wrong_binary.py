@@ -92,7 +92,7 @@ def test_a_symbol_list_without_statics_moves_no_time():
     profile = real.program.with_name("gmon.out")
     truth = self_times(snapshot(real.program, profile))
     listed = self_times(snapshot("-S", "globals", real.program, profile))
-    named = {name: time for name, time in listed.items() if time and name[0] != "<"}
+    named = {name: time for name, time in listed.items() if time and "+0x" not in name}
     assert named and named == {name: truth[name] for name in named}
 
 

@@ -89,6 +89,17 @@ static void read_module(Snapshot *snapshot, Fields *row)
     ARRAY_PUSH(&snapshot->profile->modules, module);
 }
 
+static const char *read_aliases(Snapshot *snapshot, Fields *row)
+{
+    CLEANUP(output_free) Output text = {0};
+    size_t count;
+    json_object *aliases = field_array(row, "aliases", &count);
+    for (size_t i = 0; i < count; i++)
+        put_format(&text, "%s%s", i ? ALIAS_SEPARATOR : "",
+                   value_text(row, "aliases", json_object_array_get_idx(aliases, i)));
+    return count ? profile_text(snapshot->profile, output_text(&text)) : NULL;
+}
+
 static void read_function(Snapshot *snapshot, Fields *row)
 {
     Function function = {
@@ -101,6 +112,8 @@ static void read_function(Snapshot *snapshot, Fields *row)
         .is_invented = field_flag(row, "is_invented"),
         .has_lost_time = field_mark(row, "self_is_lower_bound"),
         .is_only_caller = field_mark(row, "is_only_caller"),
+        .lacks_mcount = field_mark(row, "lacks_mcount"),
+        .aliases = field_exists(row, "aliases") ? read_aliases(snapshot, row) : NULL,
         .symbol_rank = field_index_or(row, "symbol_rank", 0),
         .namesake = field_exists(row, "namesake") ? field_index(row, "namesake") : 0,
     };

@@ -131,6 +131,17 @@ static uint32_t *symbol_ranks(const Graph *graph)
     return ranks;
 }
 
+static void write_aliases(Json *json, const char *aliases)
+{
+    if (!aliases)
+        return;
+    AUTO_FREE char *copy = copy_string(aliases);
+    json_open(json, "aliases", '[');
+    for (char *rest = copy; rest;)
+        json_text(json, NULL, strsep(&rest, ALIAS_SEPARATOR));
+    json_close(json, ']');
+}
+
 static void write_function(const Writer *writer, uint32_t index, uint32_t rank)
 {
     Json *json = writer->json;
@@ -152,6 +163,8 @@ static void write_function(const Writer *writer, uint32_t index, uint32_t rank)
     json_known(json, "symbol_rank", rank, rank != 0);
     json_mark(json, "self_is_lower_bound", function->has_lost_time);
     json_mark(json, "is_only_caller", function->is_only_caller);
+    json_mark(json, "lacks_mcount", function->lacks_mcount && !node->has_counts);
+    write_aliases(json, function->aliases);
     if (function->namesake)
         json_count(json, "namesake", function->namesake);
     json_close(json, '}');

@@ -2,6 +2,7 @@
 
 #include "arch/decoders.h"
 #include "model/extents.h"
+#include "names/clones.h"
 
 static CallInstruction (*const decoders[])(CodeBefore code) = {
     [MACHINE_X86] = decode_x86,         [MACHINE_ARM] = decode_arm,
@@ -58,4 +59,19 @@ bool code_starts_with_mcount(const Image *image, Extent code)
         if (call_reaches_mcount(image, call_before(image, at), true))
             return true;
     return false;
+}
+
+bool symbol_lacks_mcount(const Image *image, Extent extent)
+{
+    const Symbol *symbol = &image->symbols.items[extent.symbol];
+    if (symbol->lacks_mcount)
+        return true;
+    /* Elsewhere, and in a stripped file, a call to mcount may not be known for one. */
+    bool can_tell =
+        (image->target.machine == MACHINE_X86 || image->target.machine == MACHINE_AARCH64) &&
+        image->target.word_size == 8 && image->calls_mcount && !image->is_stripped &&
+        !image->has_symbol_list && image_code_at(image, extent.low).size;
+    return can_tell && symbol->name && !symbol->is_stub && extent.low == symbol->address &&
+           !name_has_clone_suffix(symbol->name, CLONE_IS_PIECE) &&
+           !code_starts_with_mcount(image, extent);
 }

@@ -31,3 +31,5 @@ bool call_reaches_mcount(const Image *image, CallInstruction call, bool must_be_
 
 /* Whether the function was compiled with -pg. */
 bool code_starts_with_mcount(const Image *image, Extent code);
+/* Whether the extent starts a function that is seen to be compiled without -pg. */
+bool symbol_lacks_mcount(const Image *image, Extent extent);

@@ -36,7 +36,8 @@ ROW(NO_ARCS, "no-arcs", WARNING, GAP_NONE,
 ROW(STRIPPED, "stripped", WARNING, GAP_NONE,
     "The executable has no symbols.")
 ROW(UNKNOWN_CODE, "unknown-code", NOTE, GAP_NONE,
-    "Some of the executable's code has no symbol.")
+    "Some of the executable's code has no symbol, or a twentieth of the time is in such code of a "
+    "library.")
 ROW(NO_LINES, "no-lines", WARNING, GAP_NONE,
     "The executable has no line information.")
 ROW(NO_INSTRUCTIONS, "no-instructions", WARNING, GAP_NONE,

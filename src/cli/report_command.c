@@ -95,6 +95,8 @@ static void ask_for_details(MainOptions *options)
         if (binding->lines < LINES_OF_FUNCTIONS)
             binding->lines = LINES_OF_FUNCTIONS;
     }
+    binding->omits_aliases = binding->lines < LINES_OF_LOCATIONS && !selects_by_name(options) &&
+                             !options->format->keeps_all;
     binding->omits_unused =
         is_flat_profile_alone(options) && !binding->describes_unused && !selects_by_name(options);
 }

@@ -3,6 +3,8 @@
 
 #include "analysis/checks/merging.h"
 #include "driver/loading.h"
+#include "load/debug_advice.h"
+#include "model/profile_names.h"
 
 static bool finish(Profile *profile, const Loaded *loaded, LineDetail lines,
                    Diagnostics *diagnostics, Error *error)
@@ -54,9 +56,13 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
     inputs->had_calls = has_counted_calls(profile);
     if (!inputs->leaves_unnamed)
         profile_name_functions(profile, options->binding.style, options->binding.describes_unused);
+    if (!inputs->leaves_unnamed && options->binding.style == DEMANGLE_AS_GNU)
+        profile_add_toolchain_aliases(profile);
     if (!profile_select(profile, selection, options->needs_all, diagnostics, error))
         return false;
     diagnostics_append(diagnostics, &emptiness, NULL);
     profile_pool(profile, shown);
+    if (options->binding.style != DEMANGLE_AS_GNU) /* gprof's layout shows no notes. */
+        advise_on_unnamed_code(profile, diagnostics);
     return true;
 }

@@ -36,8 +36,15 @@ static void select_arcs(RawProfiles *raw, const Image *image)
         if (image->lines)
             image->lines->find(image->lines, symbol->address, FIND_LINE, &span);
         subjects[i] =
-            (Subject){name, demangle(&names, name, raw->style),
-                      span.depth ? span.frames->file : NULL, span.depth ? span.frames->line : 0};
+            (Subject){.symbol = name,
+                      .name = demangle(&names, name, raw->style),
+                      .file = span.depth ? span.frames->file : NULL,
+                      .line = span.depth ? span.frames->line : 0,
+                      .aliases = symbol->name && symbol == image_symbol_at(image, symbol->address)
+                                     ? image_aliases(image, symbol, &names)
+                                     : NULL,
+                      .module = image->path,
+                      .address = symbol->address};
     }
     arc_selection_free(&raw->arcs);
     raw->arcs = arc_selection_make(&raw->report->symspecs.arcs,

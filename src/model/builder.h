@@ -12,7 +12,8 @@
 const char *profile_text(Profile *profile, const char *text);
 
 /* These return the index of the equal item, which they add if there is none. They keep a
- * function's symbol as the pointer given, such as profile_text's, and copy all other text. */
+ * function's symbol and aliases as the pointers given, such as profile_text's, and copy the rest.
+ */
 
 /* Modules are equal by build id or, lacking one, by architecture, symbol count and path;
  * for a program, the last part of the path. */

@@ -3,7 +3,10 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/output.h"
 #include "base/sort.h"
+#include "base/text.h"
+#include "names/demangle.h"
 
 enum { USUAL_ALIGNMENT = 16, WIDEST_ALIGNMENT = 64 };
 
@@ -178,6 +181,22 @@ const Symbol *image_symbol_at(const Image *image, uint64_t address)
     if (at == image->extents.count || image->extents.items[at].low > address)
         return NULL;
     return &image->symbols.items[image->extents.items[at].symbol];
+}
+
+const char *image_aliases(const Image *image, const Symbol *symbol, Arena *arena)
+{
+    const Symbol *alias = symbol, *end = image->symbols.items + image->symbols.count;
+    while (alias > image->symbols.items && alias[-1].address == symbol->address)
+        alias--;
+    CLEANUP(output_free) Output names = {0};
+    for (; alias < end && alias->address == symbol->address; alias++) {
+        if (alias == symbol || !alias->name || !alias->is_function ||
+            text_equal(alias->name, symbol->name))
+            continue;
+        put_text(&names, names.length ? ALIAS_SEPARATOR : "");
+        put_text(&names, alias->name);
+    }
+    return names.length ? arena_copy(arena, names.buffer, names.length) : NULL;
 }
 
 static void cut_at(Extent *gap, uint64_t edge, uint64_t address)

@@ -13,6 +13,9 @@ size_t image_extent_from(const Image *image, uint64_t address);
 /* The symbol that covers `address`, or NULL. */
 const Symbol *image_symbol_at(const Image *image, uint64_t address);
 
+/* The other names of the symbol's address, with ALIAS_SEPARATOR between; NULL for none. */
+const char *image_aliases(const Image *image, const Symbol *symbol, Arena *arena);
+
 /* The extent that holds `address`, or else the gap that does, with NO_INDEX as its symbol. A gap
  * does not cross the edge of a code section. */
 Extent image_region_at(const Image *image, uint64_t address);

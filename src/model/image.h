@@ -21,6 +21,7 @@ typedef struct {
     bool is_function; /* False for an untyped label. */
     bool is_stub;     /* A PLT entry or the like, named "target@plt". */
     bool is_thumb;
+    bool lacks_mcount; /* As was seen in the code, which this image no longer has. */
 } Symbol;
 
 typedef enum { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;

@@ -39,8 +39,9 @@ typedef struct {
 
 typedef struct {
     const char *symbol;
-    const char *name; /* Demangled and printable; set by profile_name_functions. */
-    const char *file; /* NULL if unknown or not looked up. */
+    const char *name;    /* Demangled and printable; set by profile_name_functions. */
+    const char *file;    /* NULL if unknown or not looked up. */
+    const char *aliases; /* Its other symbols, with ALIAS_SEPARATOR between; NULL for none. */
     uint64_t address;
     uint32_t module;
     uint32_t line; /* 0 if unknown. */
@@ -54,6 +55,7 @@ typedef struct {
     bool is_used;        /* Something refers to it; set by profile_finish. */
     bool is_only_caller; /* Narrowing left its time out; it stays only to lead to what was kept. */
     bool has_lost_time;  /* A counter in it filled up or wrapped, so its time is a lower bound. */
+    bool lacks_mcount;   /* Its code is seen not to count its calls, though its module's does. */
 } Function;
 
 /* A source line, as one link of a chain of inlined calls. */

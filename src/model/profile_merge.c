@@ -23,6 +23,7 @@ static void merge_functions(Profile *profile, const Profile *other, const Places
         Function function = other->functions.items[i];
         function.module = places->modules[function.module];
         function.name = NULL;
+        function.aliases = profile_text(profile, function.aliases);
         size_t known = profile->functions.count;
         places->functions[i] = profile_function(profile, function);
         if (profile->functions.count > known)

@@ -8,8 +8,8 @@ typedef struct {
     uintptr_t start, end;
     uint64_t offset, inode;
     bool is_readable, is_executable;
-    const char *path;     /* Empty for anonymous memory. Valid until the next call. */
-    uintptr_t file_start; /* Where the same file's first page can be read, or 0. */
+    const char *path;       /* Empty for anonymous memory. Valid until the next call. */
+    uintptr_t file_start;   /* Where the same file's first page can be read, or 0. */
     uintptr_t earlier_file; /* The same, of whichever file comes last before it. */
 } Region;
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "arch/calls.h"
 #include "base/numbers.h"
 #include "base/text.h"
 
@@ -53,6 +54,10 @@ static Function function_for(Binding *binding, const Symbol *symbol)
     if (!symbol->name)
         return unknown_function(binding, symbol->address);
     return (Function){.symbol = symbol->name,
+                      .aliases =
+                          binding->options->omits_aliases
+                              ? NULL
+                              : image_aliases(binding->image, symbol, &binding->profile->arena),
                       .address = symbol->address,
                       .module = binding->module,
                       .is_local = symbol->is_local && !symbol->is_stub,
@@ -251,9 +256,22 @@ static void add_every_line(Binding *binding, Extent region)
         binding_location(binding, region, at, &at);
 }
 
+static void mark_code_without_mcount(Binding *binding)
+{
+    FOR_EACH (extent, &binding->image->extents) {
+        const BoundSymbol *bound = &binding->symbols[extent->symbol];
+        if (bound->is_touched && symbol_lacks_mcount(binding->image, *extent))
+            binding->profile->functions.items[bound->function].lacks_mcount = true;
+    }
+}
+
 void binding_finish(Binding *binding)
 {
     const BindingOptions *options = binding->options;
+    /* gprof's layout has no such mark, and is spared reading the code. */
+    if (binding->image && options->style != DEMANGLE_AS_GNU &&
+        binding->profile->modules.items[binding->module].counts_calls)
+        mark_code_without_mcount(binding);
     if (!binding->image || !binding->image->lines || options->lines == LINES_NONE)
         return;
     FOR_EACH (extent, &binding->image->extents) {

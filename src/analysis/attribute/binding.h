@@ -11,6 +11,7 @@ typedef struct {
     LineDetail lines;
     bool describes_unused; /* Functions with no time or calls need their lines too. */
     bool omits_unused;     /* The report neither shows those nor numbers its entries among them. */
+    bool omits_aliases;    /* Nothing matches or stores them. */
 } BindingOptions;
 
 /* Code with one source, from `start` up to the next run. */

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "names/clones.h"
+#include "names/invented.h"
 #include "names/match_names.h"
 
 /* What one of a profile's functions adds to the comparison. */
@@ -58,7 +59,9 @@ static Contribution *identify_functions(Trials *trials, const Profile *profile)
         shares[i].identity = NO_INDEX;
         if (!function->is_used || profile_is_overhead(profile, function))
             continue;
-        Origin origin = name_origin(&scratch, function->name);
+        /* The name of unnamed code has that of its file, which may differ between the sides. */
+        Origin origin = name_origin(
+            &scratch, symbol_is_unnamed_code(function->symbol) ? function->symbol : function->name);
         Identity identity = modules[function->module];
         identity.name = string_set_intern(&trials->strings, origin.name);
         identity.file = string_set_intern(&trials->strings, function->file);

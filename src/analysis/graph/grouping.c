@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "base/sort.h"
+#include "model/profile_names.h"
 
 static Node function_node(const Profile *profile, uint32_t index)
 {
@@ -12,8 +13,9 @@ static Node function_node(const Profile *profile, uint32_t index)
         .source = NO_INDEX,
         .address = function->address,
         .cycle = NO_INDEX,
-        .has_counts =
-            profile->counts_calls && profile->modules.items[function->module].counts_calls,
+        .has_counts = profile->counts_calls &&
+                      profile->modules.items[function->module].counts_calls &&
+                      !function->lacks_mcount,
         .is_overhead = profile_is_overhead(profile, function),
     };
 }
@@ -89,10 +91,13 @@ void group_locations(Graph *graph, const GraphOptions *options)
 
 Subject node_subject(const Graph *graph, const Node *node)
 {
-    const Function *function = node_function(graph, node);
+    Subject subject = function_subject(graph->profile, node->function);
     if (node->source == NO_INDEX)
-        return (Subject){function->symbol, function->name, function->file, function->line};
+        return subject;
     const SourceLine *line = &graph->profile->sources.items[node->source];
-    return line->inlined ? (Subject){line->inlined, line->name, line->file, line->line}
-                         : (Subject){function->symbol, function->name, line->file, line->line};
+    if (line->inlined)
+        subject = (Subject){.symbol = line->inlined, .name = line->name};
+    subject.file = line->file;
+    subject.line = line->line;
+    return subject;
 }

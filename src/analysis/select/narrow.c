@@ -4,19 +4,9 @@
 #include "analysis/select/narrow_choice.h"
 #include "analysis/select/pattern.h"
 #include "base/text.h"
-#include "names/name_parts.h"
+#include "model/profile_names.h"
 
 #define LEFT_OUT "<left out>"
-
-static bool matches(const Pattern *pattern, const Function *function, Output *scratch)
-{
-    if (pattern_finds(pattern, function->name) ||
-        (function->symbol != function->name && pattern_finds(pattern, function->symbol)))
-        return true;
-    scratch->length = 0;
-    put_bare_name(scratch, function->name);
-    return pattern_finds(pattern, output_text(scratch));
-}
 
 /* Not the program, whose name is often that of a function too. */
 static bool mark_pattern(const Profile *profile, const Pattern *pattern, Mark mark, uint8_t *marks)
@@ -25,15 +15,15 @@ static bool mark_pattern(const Profile *profile, const Pattern *pattern, Mark ma
     for (size_t i = 0; i < profile->modules.count; i++)
         is_named[i] = !profile->modules.items[i].is_program &&
                       pattern_names_file(pattern, profile->modules.items[i].path);
-    CLEANUP(output_free) Output scratch = {0};
     bool has_match = false;
     for (size_t i = 0; i < profile->functions.count; i++) {
         const Function *function = &profile->functions.items[i];
         if (!function->is_used)
             continue;
-        unsigned found = matches(pattern, function, &scratch) ? mark
-                         : is_named[function->module]         ? mark << BY_LIBRARY
-                                                              : 0;
+        Subject subject = function_subject(profile, (uint32_t)i);
+        unsigned found = pattern_finds_function(pattern, &subject) ? mark
+                         : is_named[function->module]              ? mark << BY_LIBRARY
+                                                                   : 0;
         marks[i] |= found;
         has_match |= found != 0;
     }

@@ -169,14 +169,19 @@ static void finish_code_location(PprofEncoder *encoder, const Location *location
          at = profile->sources.items[at].caller) {
         const SourceLine *line = &profile->sources.items[at];
         if (line->inlined)
-            put_line(encoder, (Subject){line->inlined, encoder->inlined_names[at], line->file, 0},
+            put_line(encoder,
+                     (Subject){.symbol = line->inlined,
+                               .name = encoder->inlined_names[at],
+                               .file = line->file},
                      line->line);
         else if (line->file)
             outermost = *line;
     }
     put_line(encoder,
-             (Subject){function->symbol, encoder->function_names[location->function],
-                       outermost.file, function->line},
+             (Subject){.symbol = function->symbol,
+                       .name = encoder->function_names[location->function],
+                       .file = outermost.file,
+                       .line = function->line},
              outermost.line);
     put_part(&encoder->message, PROFILE_LOCATION, &encoder->item);
 }

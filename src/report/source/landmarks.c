@@ -36,9 +36,11 @@ static void mark_functions(SourceFacts *facts, const Profile *profile, Output *s
         bool is_whole = !strchr(function->symbol, '.');
         bool has_head = is_whole && is_counted[function - profile->functions.items] &&
                         profile->modules.items[function->module].counts_calls;
-        Landmark entry = {.kind = may_be_implicit(function->symbol) ? LANDMARK_LIKELY
-                                  : has_head                        ? LANDMARK_HEAD
-                                                                    : LANDMARK_ENTRY,
+        /* The source may define it under any of its aliases. */
+        bool is_doubtful = function->aliases || may_be_implicit(function->symbol);
+        Landmark entry = {.kind = is_doubtful ? LANDMARK_LIKELY
+                                  : has_head  ? LANDMARK_HEAD
+                                              : LANDMARK_ENTRY,
                           .line = function->line,
                           .name = written_name(scratch, function->symbol)};
         source_facts_mark(facts, source_facts_list(facts, function->file), entry);
