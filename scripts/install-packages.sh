@@ -16,7 +16,7 @@ APT_TEST="chromium chromium-driver python3-selenium
     python3-jsonschema python3-scipy google-perftools linux-perf debuginfod xz-utils
     valgrind graphviz libdevel-nytprof-perl cmark-gfm openmpi-bin libopenmpi-dev dwz zsh
     libgtk-3-dev xvfb xauth qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-    musl-tools libomp-dev libtbb-dev libpython3.11-testsuite default-jdk-headless"
+    musl-tools libomp-dev libtbb-dev libpython3.11-testsuite default-jdk-headless llvm-19 nodejs"
 APT_LINT="clang-format clang-tidy shellcheck black flake8 mypy mandoc"
 APT_FUZZ="clang libclang-rt-dev"
 APT_BENCH="hyperfine time googletest"

@@ -70,6 +70,10 @@ def names():
                 yield style + "\n".join(["", *texts[first : first + 4]]).encode()
 
 
+def perf_map():
+    yield b"1000 20 JS:*f a.js:1:1\n0x1010 0x30 int A.g()\r\n1000 8 JS:*f a.js:1:1\n2000 8 cut"
+
+
 def response_file():
     yield b"-b \"two words\" 'and more'\r\nback\\ slash @absent"
     yield b"-p @more"
@@ -77,4 +81,4 @@ def response_file():
 
 TARGETS = {name: partial(command_seeds, kind) for name, kind in {**KINDS, **IMPORTS}.items()}
 TARGETS[OWN_ELF] = TARGETS["elf"]
-TARGETS.update({seeds.__name__: seeds for seeds in (dwarf, stabs, names, response_file)})
+TARGETS.update({seeds.__name__: seeds for seeds in (dwarf, stabs, names, perf_map, response_file)})

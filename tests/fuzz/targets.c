@@ -12,6 +12,7 @@
 #include "cli/report_command.h"
 #include "cli/response_files.h"
 #include "formats/debug/debug_info.h"
+#include "formats/object/perf_map.h"
 #include "names/demangle.h"
 #include "names/match_names.h"
 #include "names/name_parts.h"
@@ -200,11 +201,22 @@ static void fuzz_names(Bytes input, Arena *arena)
     }
     AUTO_FREE const char **short_names = shorten_names(arena, names.items, names.count);
     AUTO_FREE const char **short_paths = shorten_paths(names.items, names.count);
+    for (size_t i = 0; i < names.count; i++)
+        require(!*short_names[i] || name_shortens_to(names.items[i], short_names[i]));
     for (size_t i = 1; i < names.count; i++) {
         bool are_equal = text_equal(names.items[i - 1], names.items[i]);
         require(text_equal(short_names[i - 1], short_names[i]) == are_equal &&
                 text_equal(short_paths[i - 1], short_paths[i]) == are_equal);
     }
+}
+
+static void fuzz_perf_map(Bytes input, UNUSED Arena *arena)
+{
+    CLEANUP(generated_code_free) GeneratedCode code = {0};
+    perf_map_read(input, &code);
+    FOR_EACH (function, &code.functions)
+        require(*function->name &&
+                generated_code_at(&code, function->high - 1) == function - code.functions.items);
 }
 
 /* The words are not obeyed, and with no slash they name no file beyond the working folder. */
@@ -225,6 +237,7 @@ static const struct {
     {"dwarf", fuzz_lines},
     {"stabs", fuzz_lines},
     {"names", fuzz_names},
+    {"perf_map", fuzz_perf_map},
     {"response_file", fuzz_response_file},
 };
 
@@ -237,6 +250,7 @@ static void stop_at_cpu_limit(UNUSED int number)
 int LLVMFuzzerInitialize(UNUSED int *argc, UNUSED char ***argv)
 {
     signal(SIGXCPU, stop_at_cpu_limit);
+    setenv("PATH", "", 1); /* Or each damaged symbol would start a toolchain's demangler. */
     return 0;
 }
 
