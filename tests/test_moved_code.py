@@ -119,6 +119,15 @@ def test_the_recorder_names_moved_code(program, scene):
     assert "[anonymous]" not in [each["path"] for each in document["modules"]]
 
 
+@needs_recorder
+def test_the_recorder_names_a_library_on_huge_pages():
+    library = build(SOURCES / "moved.c", "-O2", "-shared", "-fPIC", output="libmoved.so")
+    record(build(library), "huge_pages")
+    document = snapshot("prof")
+    assert hottest(document)["name"] == "hot"
+    assert "[anonymous]" not in [each["path"] for each in document["modules"]]
+
+
 def test_perf_data_names_code_on_huge_pages(program):
     perf_record(program, "huge_pages")
     assert hottest(snapshot("perf.data"))["name"] == "hot"

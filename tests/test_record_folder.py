@@ -48,3 +48,8 @@ def test_names_are_kept_once_for_all_processes_and_without_source():
     record("sh", "-c", '"$0" return; "$0" return; true', program("lives.c", "-g"))
     [names] = Path("prof").glob("*/program-*.names")
     assert b"KEEP void" not in names.read_bytes()
+
+
+def test_a_child_that_no_sample_reached_needs_no_executable():
+    record(build(SOURCES / "deaf_child.c", "-O2"), options=["--cpu-only"])
+    assert [m["is_program"] for m in snapshot("prof")["modules"]].count(True) == 1

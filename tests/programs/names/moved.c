@@ -14,7 +14,7 @@ enum { PAGE = 1 << 16 };
 
 typedef void Work(long turns);
 
-extern char __executable_start[];
+extern char __executable_start[] __attribute__((weak));
 
 /* It has a page of any size to itself, and refers to nothing, so it runs at any address. */
 OWN_PAGE void hot(long turns)
