@@ -17,6 +17,7 @@
 #include "names/match_names.h"
 #include "names/name_parts.h"
 #include "names/short_names.h"
+#include "names/subject.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -202,7 +203,8 @@ static void fuzz_names(Bytes input, Arena *arena)
     AUTO_FREE const char **short_names = shorten_names(arena, names.items, names.count);
     AUTO_FREE const char **short_paths = shorten_paths(names.items, names.count);
     for (size_t i = 0; i < names.count; i++)
-        require(!*short_names[i] || name_shortens_to(names.items[i], short_names[i]));
+        subject_is_labelled(&(Subject){.symbol = symbols.items[i], .name = names.items[i]},
+                            short_names[(i + 1) % names.count]);
     for (size_t i = 1; i < names.count; i++) {
         bool are_equal = text_equal(names.items[i - 1], names.items[i]);
         require(text_equal(short_names[i - 1], short_names[i]) == are_equal &&
