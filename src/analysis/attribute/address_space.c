@@ -101,17 +101,16 @@ static bool maps_program(const AddressSpace *space, const Mapping *mapping)
                        space->recording->mappings.items[space->program_mapping].path));
 }
 
-static void bind_mapping(AddressSpace *space, size_t index)
+static Binding *bind_mapping(AddressSpace *space, size_t index)
 {
     const Mapping *mapping = &space->recording->mappings.items[index];
     Error error;
     Image *image = find_image(space, mapping, &error);
     if (image)
         place_image(space, index, image);
-    space->mappings[index].binding =
-        image ? bind_image(space->attribution, image, maps_program(space, mapping),
-                           mapping->is_profiler)
-              : bind_missing(space, mapping, &error);
+    return image ? bind_image(space->attribution, image, maps_program(space, mapping),
+                              mapping->is_profiler)
+                 : bind_missing(space, mapping, &error);
 }
 
 /* Only a build id can match it with the same program in another snapshot. */
@@ -191,9 +190,9 @@ static uint32_t mapping_at(const AddressSpace *space, uint64_t address)
 
 static Place place_in(AddressSpace *space, uint32_t index, uint64_t address)
 {
-    const PlacedMapping *placed = &space->mappings[index];
+    PlacedMapping *placed = &space->mappings[index];
     if (!placed->binding)
-        bind_mapping(space, index);
+        placed->binding = bind_mapping(space, index);
     const Image *image = placed->binding->image;
     return (Place){placed->binding, image ? link_address(image, address, placed->offset) : 0,
                    false};
