@@ -52,7 +52,7 @@ def stage(tmp_path_factory):
         ./solver
         mkdir -p symbols tools 'My App.app/Contents/MacOS'
         cp solver 'My App.app/Contents/MacOS/My App'
-                for rank in 0 1 2; do PMI_RANK=$rank anyprof record --append -o job -- ./solver; done
+        for rank in 0 1 2; do PMI_RANK=$rank anyprof record --append -o job -- ./solver; done
         cp -r job prof && cp -r job base && cp -r job new
         anyprof prof --format=folded >perf.data
         anyprof --format=callgrind -o base.out solver && cp base.out new.out
