@@ -1,5 +1,7 @@
 #include "model/profile.h"
 
+#include <math.h>
+
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -85,4 +87,16 @@ void profile_free(Profile *profile)
     string_set_free(&profile->strings);
     arena_free(&profile->arena);
     *profile = (Profile){0};
+}
+
+double process_milliseconds(const Profile *profile, const Process *process)
+{
+    return process->start_date ? floor((double)(process->start_date - profile->start_date) / 1e6)
+                               : 0;
+}
+
+double sample_milliseconds(const Profile *profile, const Sample *sample)
+{
+    const Track *track = &profile->tracks.items[sample->track];
+    return process_milliseconds(profile, &profile->processes.items[track->process]) + sample->time;
 }

@@ -246,6 +246,10 @@ static inline uint32_t function_at(const Profile *profile, uint32_t location)
     return profile->locations.items[location].function;
 }
 
+/* When it started, and when a sample with a track and a time was taken, from the run's start. */
+double process_milliseconds(const Profile *profile, const Process *process);
+double sample_milliseconds(const Profile *profile, const Sample *sample);
+
 /* The seconds during which some process ran; 0 unless all of them say. */
 double profile_elapsed(const Profile *profile);
 

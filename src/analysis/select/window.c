@@ -3,17 +3,9 @@
 
 #include <math.h>
 
-/* In milliseconds from the start of the run. */
-static double start_of(const Profile *profile, const Process *process)
-{
-    return process->start_date ? floor((double)(process->start_date - profile->start_date) / 1e6)
-                               : 0;
-}
-
 static double time_of(const Profile *profile, const Sample *sample)
 {
-    const Track *track = &profile->tracks.items[sample->track];
-    return (start_of(profile, &profile->processes.items[track->process]) + sample->time) / 1e3;
+    return sample_milliseconds(profile, sample) / 1e3;
 }
 
 static bool check_times(const Profile *profile, const Window *window, Error *error)
@@ -30,7 +22,8 @@ static bool check_times(const Profile *profile, const Window *window, Error *err
                 error,
                 "--during=%s: %s keeps its times in steps of %g seconds; choose a longer stretch",
                 window->text, process->file, process->time_step / 1e3);
-        end = fmax(end, start_of(profile, process) / 1e3 + (double)process->elapsed / 1e9);
+        end = fmax(end,
+                   process_milliseconds(profile, process) / 1e3 + (double)process->elapsed / 1e9);
     }
     FOR_EACH (sample, &profile->samples)
         end = fmax(end, time_of(profile, sample));
