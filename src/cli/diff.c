@@ -33,10 +33,12 @@ static void repeat_verdict(const DiffOptions *options, const Console *console,
 static int compare_sides(const DiffOptions *options, Console *console, Error *error)
 {
     console->progress = progress_start();
+    CLEANUP(side_paths_free) SidePaths paths = {.normalizes = options->compare.normalizes};
     CLEANUP(sides_free)
     Sides sides = {.options = {&options->input, options->compare, options->operands,
                                options->base_count, options->splits_processes},
-                   .console = console};
+                   .console = console,
+                   .trials.paths = options->format->shows_paths ? &paths : NULL};
     CLEANUP(comparison_free) Comparison comparison = {0};
     if (!sides_load(&sides, error))
         return EXIT_FAILURE;

@@ -240,8 +240,11 @@ static void drop_idle_functions(Comparison *comparison)
         bool is_active = false;
         for (const Means *means = row->sides; means < row->sides + SIDE_COUNT; means++)
             is_active |= means->self > 0 || means->calls > 0 || means->self_calls > 0;
+        row->key = (uint32_t)(row - comparison->functions.items);
         if (is_active)
             comparison->functions.items[kept++] = *row;
+        else
+            ARRAY_PUSH(&comparison->idle, *row);
     }
     comparison->functions.count = kept;
 }
@@ -267,7 +270,8 @@ static int compare_rows(const void *left, const void *right, UNUSED const void *
 bool compare_trials(Comparison *comparison, Trials *trials, const CompareOptions *options,
                     Diagnostics *diagnostics, Error *error)
 {
-    *comparison = (Comparison){.options = *options,
+    *comparison = (Comparison){.trials = trials,
+                               .options = *options,
                                .metric = trials->metric ? trials->metric : METRIC_CPU,
                                .unit = trials->unit ? trials->unit : "seconds"};
     FOR_EACH (trial, &trials->list)
@@ -277,8 +281,8 @@ bool compare_trials(Comparison *comparison, Trials *trials, const CompareOptions
     diagnose_unlike_trials(comparison, trials, diagnostics);
     diagnose_hidden_clones(trials, diagnostics);
     diagnose_unlike_parts(trials, diagnostics);
-    AUTO_FREE uint32_t *row_of = match_functions(comparison, trials, diagnostics);
-    tally_and_judge(comparison, trials, row_of);
+    comparison->keys = match_functions(comparison, trials, diagnostics);
+    tally_and_judge(comparison, trials, comparison->keys);
     diagnose_unlike_reach(comparison, diagnostics);
     const Diagnostic *unlike = diagnostics_find_gap(diagnostics, GAP_UNLIKE);
     if (unlike && compare_has_gate(options))
@@ -293,6 +297,8 @@ bool compare_trials(Comparison *comparison, Trials *trials, const CompareOptions
 void comparison_free(Comparison *comparison)
 {
     ARRAY_FREE(&comparison->functions);
+    ARRAY_FREE(&comparison->idle);
+    free(comparison->keys);
 }
 
 const char *verdict_name(Verdict verdict)

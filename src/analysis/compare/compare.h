@@ -50,6 +50,7 @@ typedef struct {
     const char *file;   /* NULL if unknown. */
     /* The end of `file` that tells it from other functions of its name, or NULL if none has it. */
     const char *qualifier;
+    uint32_t key; /* What Comparison.keys calls it. */
     bool is_in_library;
     bool is_well_seen; /* By calls or many samples, so that a side cannot lack it by chance. */
     Means sides[SIDE_COUNT];
@@ -65,7 +66,11 @@ typedef struct {
     bool assumes_noise; /* It has too few trials to measure the noise between runs. */
 } SideSummary;
 
+typedef struct Trials Trials;
+
 typedef struct {
+    const Trials *trials;
+    uint32_t *keys; /* By the trials' identity, its function's key. They run from 0 up. */
     CompareOptions options;
     const char *metric, *unit;
     SideSummary sides[SIDE_COUNT];
@@ -77,6 +82,7 @@ typedef struct {
     ComparedFunction elapsed;
     /* Regressions first, then by the size of the change in time, then of that in calls. */
     ARRAY(ComparedFunction) functions;
+    ARRAY(ComparedFunction) idle; /* Those that only appear as callers, such as main. */
 
     Verdict verdict; /* A pass if there is no gate. */
     /* The smallest growth that the data could have shown in the total or, when normalizing, in
@@ -98,8 +104,6 @@ static inline double growth_against_rest(const double shares[SIDE_COUNT])
     double base = shares[SIDE_BASE], share = shares[SIDE_NEW];
     return share * (1 - base) / (base * (1 - share)) - 1;
 }
-
-typedef struct Trials Trials;
 
 /* Each side must have a trial. The result points to the trials' text, so they must outlive it.
  * It fails if a gate is on and a trial lacks what that gate needs. */

@@ -331,6 +331,16 @@ static bool add_processes(Trials *trials, Trial whole, const Profile *profile,
     return true;
 }
 
+static void add_paths(SidePaths *paths, const Profile *profile, const TrialSource *source,
+                      const Contribution *shares)
+{
+    AUTO_FREE PathRole *roles = allocate(profile->functions.count, sizeof *roles);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        roles[i] = (PathRole){shares[i].identity, shares[i].is_piece};
+    side_paths_add(paths, profile, roles, source->side,
+                   source->splits_processes ? LARGER(profile->processes.count, 1) : 1);
+}
+
 bool trials_add(Trials *trials, const Profile *profile, const TrialSource *source, Error *error)
 {
     if (!agree_on_metric(trials, profile, source->name, error))
@@ -345,6 +355,8 @@ bool trials_add(Trials *trials, const Profile *profile, const TrialSource *sourc
     trials->lacks_self_calls |= source->lacks_callers;
     if (source->lacks_callers)
         discount_pieces(trials, profile, shares);
+    if (trials->paths)
+        add_paths(trials->paths, profile, source, shares);
     if (source->splits_processes && profile->processes.count > 1)
         return add_processes(trials, whole, profile, shares, error);
     observe_sum(&whole, profile, shares);

@@ -2,8 +2,7 @@
  * be freed before the next is loaded. Clones are already folded into their origins. */
 #pragma once
 
-#include "analysis/compare/compare.h"
-#include "model/profile.h"
+#include "analysis/compare/side_paths.h"
 
 /* A function as one build has it. Equal text is one pointer. */
 typedef struct {
@@ -53,6 +52,7 @@ struct Trials {
     ARRAY(Identity) identities;
     PairMap identity_index;
     StringSet strings;
+    SidePaths *paths; /* If set, each trial's call paths are added to it. */
 };
 
 typedef struct {

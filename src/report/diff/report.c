@@ -8,11 +8,11 @@
 #include "report/labels.h"
 
 static const DiffFormat FORMATS[] = {
-    {"top", "the largest changes, for a terminal", write_diff_top},
-    {"markdown", "the same, for a pull request", write_diff_markdown},
-    {"html", "what grew and shrank, for a browser", write_diff_html},
-    {"csv", "every function, for a spreadsheet", write_diff_csv},
-    {"json", "every function and the verdict, for scripts", write_diff_json},
+    {"top", "the largest changes, for a terminal", write_diff_top, false},
+    {"markdown", "the same, for a pull request", write_diff_markdown, false},
+    {"html", "what grew and shrank, for a browser", write_diff_html, true},
+    {"csv", "every function, for a spreadsheet", write_diff_csv, false},
+    {"json", "every function and the verdict, for scripts", write_diff_json, false},
 };
 
 const DiffFormat *diff_format_at(size_t index)

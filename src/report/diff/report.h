@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     void (*write)(const DiffReport *report, Output *out);
+    bool shows_paths; /* It needs Trials.paths, and may rearrange them. */
 } DiffFormat;
 
 /* NULL past the last; the first is the default. */
