@@ -62,6 +62,7 @@ static const ReportFormat formats[] = {
     {.name = "html",
      .summary = "one page with a flame graph, callers and source",
      .keeps_all = true,
+     .keeps_times = true,
      .lines_needed = lines_of_locations,
      .write = html_write},
     {.name = "json",
