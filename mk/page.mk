@@ -8,7 +8,7 @@ PAGE_LINTERS := $(PAGE_FOLDER)/node_modules/.package-lock.json
 $(BUILD)/%_page.inc: $(PAGE_FOLDER)/%.html $(PAGE_FILES)
 	@mkdir -p $(@D)
 	@echo "embed $<"
-	@LC_ALL=C awk -v folder=$(PAGE_FOLDER) -f $(PAGE_FOLDER)/join.awk $< >$@.html
+	@LC_ALL=C awk -v folder=$(PAGE_FOLDER) -v page=$* -f $(PAGE_FOLDER)/join.awk >$@.html
 	@od -An -v -tx1 $@.html | sed 's/[0-9a-f][0-9a-f]/0x&,/g' >$@
 
 $(BUILD)/src/report/html/html.o: $(BUILD)/profile_page.inc

@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-#include "analysis/graph/flame.h"
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "report/html/data.h"
 #include "report/html/processes.h"
+#include "report/html/samples.h"
 #include "report/html/source.h"
 #include "report/labels.h"
 
@@ -48,18 +48,40 @@ static void list_function(Page *page, uint32_t function)
     ARRAY_PUSH(&page->functions, function);
 }
 
+/* With samples, the page finds callers in the stacks and needs only the counts. */
+static bool is_edge_needed(const Graph *graph, const Edge *edge)
+{
+    return edge->count || !page_has_samples(graph);
+}
+
+static void list_sampled_functions(Page *page)
+{
+    const Profile *profile = page->graph->profile;
+    FOR_EACH (stack, &profile->stacks)
+        list_function(page, function_at(profile, stack->location));
+    FOR_EACH (sample, &profile->other_samples)
+        list_function(page, function_at(profile, sample->location));
+    FOR_EACH (sample, &profile->samples)
+        list_function(page, function_at(profile, sample->location));
+}
+
 static void list_functions(Page *page, const Flame *flame)
 {
     page->places = allocate_indexes(page->graph->profile->functions.count);
     FOR_EACH (row, &page->rows)
         list_function(page, row->function);
     FOR_EACH (edge, &page->graph->edges) {
+        if (!is_edge_needed(page->graph, edge))
+            continue;
         list_function(page, edge->caller);
         list_function(page, edge->callee);
     }
     FOR_EACH (frame, &flame->frames)
         if (frame->kind == FRAME_FUNCTION)
             list_function(page, frame->node);
+    json_count(&page->data, "listed", page->functions.count);
+    if (page_has_samples(page->graph))
+        list_sampled_functions(page);
 }
 
 static int compare_totals(uint32_t a, uint32_t b, const void *context)
@@ -91,11 +113,11 @@ static void add_summary(Page *page)
     const Graph *graph = page->graph;
     const Profile *profile = graph->profile;
     Json *data = &page->data;
-    json_text(data, "unit", profile->metric.unit);
-    json_rounded(data, "rate", profile->metric.rate);
     add_time(page, "total", graph->total);
     add_time(page, "overhead", graph->overhead);
     json_rounded(data, "samples", graph_sample_count(graph));
+    json_mark(data, "hasSamples", page_has_samples(graph));
+    json_mark(data, "hasStacks", graph->has_stacks);
     json_mark(data, "isMeasured", graph->is_measured);
     json_mark(data, "hasTotals", page->rows.has_totals);
     const Module *program = profile_main_module(profile);
@@ -155,6 +177,8 @@ static void add_edges(Page *page)
 {
     json_open(&page->data, "edges", '[');
     FOR_EACH (edge, &page->graph->edges) {
+        if (!is_edge_needed(page->graph, edge))
+            continue;
         json_index(&page->data, NULL, page->places[edge->caller]);
         json_index(&page->data, NULL, page->places[edge->callee]);
         json_rounded(&page->data, NULL, (double)edge->count);
@@ -163,34 +187,11 @@ static void add_edges(Page *page)
     json_close(&page->data, ']');
 }
 
-static void add_frames(Page *page, const Flame *flame)
-{
-    static const char *const kinds[] = {[FRAME_ROOT] = "root",
-                                        [FRAME_FUNCTION] = "function",
-                                        [FRAME_CYCLE] = "cycle",
-                                        [FRAME_GAP] = "gap"};
-    Json *data = &page->data;
-    json_open(data, "frames", '[');
-    FOR_EACH (frame, &flame->frames) {
-        json_open(data, NULL, '{');
-        json_text(data, "kind", kinds[frame->kind]);
-        json_index(data, "fn",
-                   frame->kind == FRAME_FUNCTION ? page->places[frame->node] : NO_INDEX);
-        json_index(data, "parent", frame->parent);
-        add_time(page, "self", frame->self);
-        add_time(page, "total", frame->total);
-        json_mark(data, "isSplit", frame->is_split);
-        json_close(data, '}');
-    }
-    json_close(data, ']');
-}
-
-static void add_source(Page *page, const Report *report)
+static void add_source(Page *page, const Report *report, const LineTimes *lines)
 {
     Json *data = &page->data;
-    AUTO_ARRAY LineTimes lines = measure_lines(page->graph, page->has_lines, &page->files);
     json_open(data, "lines", '[');
-    FOR_EACH (line, &lines) {
+    FOR_EACH (line, lines) {
         json_open(data, NULL, '{');
         json_index(data, "fn", page->places[line->function]);
         json_index(data, "file", line->file);
@@ -202,24 +203,32 @@ static void add_source(Page *page, const Report *report)
         json_close(data, '}');
     }
     json_close(data, ']');
-    data_source_files(data, report, &page->files, &lines);
+    data_source_files(data, report, &page->files, lines);
 }
 
 bool html_write(const Report *report, Output *out, UNUSED Error *error)
 {
-    CLEANUP(flame_free) Flame flame;
-    flame_build(&flame, report->graph, USUAL_FLAME_LIMITS);
+    bool has_samples = page_has_samples(report->graph);
+    CLEANUP(flame_free) Flame flame = {0};
+    if (!has_samples)
+        flame_build(&flame, report->graph, USUAL_FLAME_LIMITS);
     CLEANUP(page_free) Page page = {.graph = report->graph, .rows = rows_make(report, BY_FUNCTION)};
     page.data.out = &page.text;
+    json_open(&page.data, NULL, '{');
     list_functions(&page, &flame);
     choose_functions_with_lines(&page);
-
-    json_open(&page.data, NULL, '{');
     add_summary(&page);
     add_functions(&page);
     add_edges(&page);
-    add_frames(&page, &flame);
-    add_source(&page, report);
+    CLEANUP(lines_free) Lines lines = measure_lines(page.graph, page.has_lines, &page.files);
+    CLEANUP(page_code_free) PageCode code = page_code_read(report, &page.rows);
+    PageIndex index = {page.graph, page.places, &lines, &code};
+    if (has_samples)
+        data_samples(&page.data, &index);
+    else
+        data_estimate(&page.data, &index, &flame);
+    add_source(&page, report, &lines.times);
+    data_code(&page.data, &code, page.graph, &page.files);
     data_processes(&page.data, report->graph, &page.rows);
     data_diagnostics(&page.data, report->diagnostics);
     json_close(&page.data, '}');

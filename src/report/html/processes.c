@@ -2,7 +2,7 @@
 
 #include "analysis/graph/spread.h"
 #include "base/numbers.h"
-#include "report/html/data.h"
+#include "report/html/samples.h"
 #include "report/labels.h"
 
 enum { MOST_FUNCTIONS = 50 };
@@ -10,15 +10,8 @@ enum { MOST_FUNCTIONS = 50 };
 static void data_heat_row(Json *data, const Split *split, uint32_t function, const double *times)
 {
     size_t count = split->parts.count;
-    Spread spread = spread_of_times(times, count);
     json_open(data, NULL, '{');
     json_index(data, "fn", function);
-    json_rounded(data, "minimum", spread.minimum);
-    json_rounded(data, "median", spread.median);
-    json_rounded(data, "maximum", spread.maximum);
-    json_rounded(data, "imbalance", spread.imbalance);
-    json_index(data, "holder", spread.holder);
-    json_mark(data, "standsOut", spread_stands_out(split, &spread));
     json_open(data, "times", '[');
     for (size_t i = 0; i < count; i++)
         json_rounded(data, NULL, times[i]);
@@ -53,6 +46,8 @@ void data_processes(Json *data, const Graph *graph, const Rows *rows)
     for (size_t i = 0; i < profile->processes.count; i++)
         json_text(data, NULL, labels[i]);
     json_close(data, ']');
+    if (page_has_samples(graph) && !profile_pooled_process(profile))
+        return;
 
     uint32_t count = 0;
     while (count < SMALLER(rows->count, MOST_FUNCTIONS) && rows->items[count].self > 0)

@@ -4,6 +4,6 @@
 #include "base/json_output.h"
 #include "report/rows.h"
 
-/* Writes the "processes" and "heat" arrays. `rows` are by function; the page numbers its
- * functions in their order. */
+/* Writes "processes", and "heat" unless the page can work that out from its samples. `rows` are by
+ * function; the page numbers its functions in their order. */
 void data_processes(Json *data, const Graph *graph, const Rows *rows);

@@ -1,81 +1,22 @@
-// The page of a comparison, from the data that diff_html.c writes.
+// The page of a comparison.
 
-import { button, byId, cssShare, element, fill, whenChanged } from "./dom.js";
-import { NAME_COLUMN, shortName, showFunctionTable, wholeName } from "./function_table.js";
+import { showCompared } from "./diff_chosen.js";
+import { badgesOf, differenceText, growthText, sideText, toneOf } from "./diff_data.js";
+import { showDiffFlame, SidePaths } from "./diff_paths.js";
+import { button, byId, cssShare, element, fill } from "./dom.js";
+import { chosenFinder, NAME_COLUMN, shortName, showFunctionTable } from "./function_table.js";
 import { counted, countText, percentText, signed, timeFormat } from "./numbers.js";
 import { openPage, showDiagnostics, showHeader } from "./shell.js";
+import { showViews } from "./views.js";
 
-/**
- * @typedef {object} DiffData
- * @property {string} unit
- * @property {true} [isShare] Times are shares of the whole, from 0 to 1.
- * @property {"pass" | "regression" | "inconclusive"} verdict
- * @property {string | null} verdictSentence Null if there is no gate.
- * @property {string} baseName
- * @property {string} newName
- * @property {string[]} explanations
- * @property {Compared} total
- * @property {Compared[]} functions Regressions first, then the largest changes.
- * @property {number} leftOut By --limit.
- * @property {import("./shell.js").Diagnostic[]} diagnostics
- */
-
-/**
- * @typedef {object} Compared
- * @property {string} label
- * @property {string} name
- * @property {string | null} place
- * @property {"new" | "vanished" | null} presence
- * @property {Change} time
- * @property {Change} calls
- */
-
-/**
- * @typedef {object} Change Means per trial; null where unknown.
- * @property {number | null} base
- * @property {number | null} new
- * @property {number | null} difference
- * @property {number | null} uncertainty Half of the 95% confidence interval.
- * @property {number | null} growth Null from a base of 0.
- * @property {number | null} growthUncertainty
- * @property {true} [isClear] The interval leaves out 0.
- * @property {true} [isRegression]
- */
-
-/** @typedef {{key: "time" | "calls", title: string, text: (value: number) => string}} Measure */
+/** @typedef {import("./diff_data.js").DiffData} DiffData */
+/** @typedef {import("./diff_data.js").Compared} Compared */
+/** @typedef {import("./diff_data.js").Change} Change */
+/** @typedef {import("./diff_data.js").Measure} Measure */
 /** @typedef {import("./state.js").State} State */
 
-const LARGEST_CHANGES = 6;
-
-/** @param {Change} change */
-function toneOf({ difference, isClear }) {
-  return !isClear || !difference ? "unclear" : difference > 0 ? "grew" : "shrank";
-}
-
-/**
- * @param {Change} change
- * @param {Measure} measure
- */
-function differenceText({ difference, uncertainty }, { text }) {
-  if (difference === null) return "–";
-  return signed(difference, text) + (uncertainty ? ` ± ${text(uncertainty)}` : "");
-}
-
-/** @param {Change} change */
-function growthText({ growth, growthUncertainty }, withUncertainty = false) {
-  if (growth === null) return "–";
-  const margin = withUncertainty && growthUncertainty ? ` ± ${percentText(growthUncertainty)}` : "";
-  return signed(growth, percentText) + margin;
-}
-
-/** @param {Compared} row */
-function badgesOf({ presence, time, calls }) {
-  return [
-    time.isRegression ? element("span", "badge regression", "regression") : null,
-    calls.isRegression ? element("span", "badge regression", "calls regression") : null,
-    presence && element("span", "badge note", presence),
-  ];
-}
+const MOST_REASONS = 4;
+const LARGEST_CHANGES = 8;
 
 /**
  * The size of a change, with its confidence interval across the end.
@@ -104,6 +45,7 @@ function showLargestChanges(data, measure, state) {
   const differenceOf = (/** @type {Compared} */ row) => row[measure.key].difference ?? 0;
   const [grew, shrank] = [1, -1].map((sign) =>
     data.functions
+      .slice(0, data.listed)
       .filter((row) => sign * differenceOf(row) > 0)
       .sort((a, b) => sign * (differenceOf(b) - differenceOf(a)))
       .slice(0, LARGEST_CHANGES),
@@ -136,22 +78,11 @@ function showLargestChanges(data, measure, state) {
 }
 
 /**
- * @param {Measure} measure
- * @param {"base" | "new"} side
- * @param {Compared} row
- */
-function sideText({ key, text }, side, row) {
-  const value = row[key][side];
-  return value === null || row.presence === (side === "base" ? "new" : "vanished")
-    ? "–"
-    : text(value);
-}
-
-/**
  * @param {Measure[]} measures
+ * @param {SidePaths} paths
  * @returns {(import("./grid.js").Column<Compared> | false)[]}
  */
-function diffColumns([measure, second]) {
+function diffColumns([measure, second], paths) {
   /** @type {(key: string, title: string, of: Measure) => import("./grid.js").Column<Compared>} */
   const growth = (key, title, of) => ({
     key,
@@ -173,44 +104,21 @@ function diffColumns([measure, second]) {
     {
       key: "change",
       title: "Change",
-      hint: `In ${measure.title}, with its 95% confidence interval`,
+      hint: `In ${measure.title}, with its 95% confidence interval.`,
       cell: ({ [measure.key]: change }) => [
         element("span", toneOf(change), differenceText(change, measure)),
       ],
       order: (row) => row[measure.key].difference ?? 0,
     },
     growth("growth", "Growth", measure),
+    paths.isKnown && {
+      key: "total",
+      title: `${paths.mark}With callees`,
+      hint: "The change in its time with all that it calls. It is not tested against the noise.",
+      cell: ({ index }) => [signed(paths.changeOf(index), measure.text)],
+      order: ({ index }) => paths.changeOf(index),
+    },
     Boolean(second) && growth("calls", "In calls", second),
-  ];
-}
-
-/**
- * @param {Compared} row
- * @param {Measure[]} measures
- */
-function describeCompared(row, measures) {
-  const sections = measures.flatMap((measure) => {
-    const change = row[measure.key];
-    const figures = [
-      ["Base", sideText(measure, "base", row)],
-      ["New", sideText(measure, "new", row)],
-      ["Growth", growthText(change, true)],
-    ].map(([title, text]) => element("div", "", element("dt", "", title), element("dd", "", text)));
-    const isNoise = Boolean(change.difference) && !change.isClear;
-    return [
-      element("h3", "", measure.title, isNoise && element("span", "", "within the noise")),
-      element("dl", "figures", ...figures),
-    ];
-  });
-  return [
-    element(
-      "div",
-      "about",
-      element("h2", "name", row.label),
-      element("p", "remark", row.place, " ", ...badgesOf(row)),
-      wholeName(row),
-    ),
-    ...sections,
   ];
 }
 
@@ -219,7 +127,8 @@ function describeCompared(row, measures) {
  * @param {DiffData} data
  */
 function measuresOf({ total, unit, isShare }) {
-  const decimals = Math.max(total.time.base ?? 0, total.time.new ?? 0) < 10 ? 3 : 2;
+  const largest = Math.max(total.time.base ?? 0, total.time.new ?? 0);
+  const decimals = largest < 10 ? 3 : largest < 10000 ? 2 : 0;
   /** @type {Measure[]} */
   const all = [
     isShare
@@ -245,48 +154,97 @@ function measureToLeadWith({ total, functions }, measures) {
  * @param {DiffData} data
  * @param {Measure[]} measures
  */
-function showVerdict(data, [measure, second]) {
-  const { total, leftOut, verdictSentence } = data;
+function showTitle({ total, baseName, newName, baseProgram, newProgram }, [measure, second]) {
   const name = (/** @type {string} */ path) => path.replace(/\/+$/, "").split("/").at(-1);
-  const isSameName = name(data.baseName) === name(data.newName);
-  const [base, now] = [data.baseName, data.newName].map((path) => (isSameName ? path : name(path)));
-  showHeader(`${base} → ${now}`, `Comparison of ${measure.title}, per trial`, [
+  const isSameName = name(baseName) === name(newName);
+  const files = [baseName, newName].map((path) => (isSameName ? path : name(path)));
+  const programs = new Set([baseProgram ?? files[0], newProgram ?? files[1]]);
+  showHeader([...programs].join(" → "), `Comparison of ${measure.title}, per trial`, [
     ["Base", sideText(measure, "base", total)],
     ["New", sideText(measure, "new", total)],
     ["Change", growthText(total[measure.key], true)],
     Boolean(second) && ["In calls", growthText(total.calls, true)],
   ]);
-  const noGate = "No verdict: give --fail-over or --fail-calls-over to get one.";
+  const widest = Math.max(total[measure.key].base ?? 0, total[measure.key].new ?? 0);
+  byId("page").style.setProperty("--time-digits", String(measure.text(widest).length + 2));
+}
+
+/**
+ * What broke which rule.
+ * @param {DiffData} data
+ * @param {Measure[]} measures
+ * @param {State} state
+ */
+function regressionItems(data, measures, state) {
+  const rules = {
+    time: `--fail-over=${data.timeThreshold}`,
+    calls: `--fail-calls-over=${data.callsThreshold}`,
+  };
+  const found = [...data.functions, data.total, data.elapsed].flatMap((row) =>
+    measures.filter(({ key }) => row[key].isRegression).map((measure) => ({ row, measure })),
+  );
+  const items = found.slice(0, MOST_REASONS).map(({ row, measure }) => {
+    const change = row[measure.key];
+    const isFunction = row !== data.total && row !== data.elapsed;
+    const size =
+      change.growth === null ? "from nothing" : `by ${growthText(change, true).slice(1)}`;
+    const what = isFunction || measure.key === "calls" ? measure.title : "time";
+    return element(
+      "li",
+      "",
+      isFunction
+        ? button("link name", () => state.go({ function: row.label }), row.label)
+        : element("b", "", row.label),
+      `: ${what} grew ${size}, past `,
+      element("code", "", rules[measure.key]),
+    );
+  });
+  const rest = found.length - items.length;
+  return [...items, rest > 0 && element("li", "", `and ${countText(rest)} more`)];
+}
+
+/**
+ * @param {DiffData} data
+ * @param {Measure[]} measures
+ * @param {State} state
+ */
+function showVerdict(data, measures, state) {
+  const { leftOut, verdict, verdictSentence } = data;
   const remarks = [
     ...data.explanations.map((sentence) => sentence.replace("+/-", "±")),
     "Grey changes are within the noise.",
     leftOut ? `--limit left out ${counted(leftOut, "function")}.` : "",
   ];
-  const widest = Math.max(total[measure.key].base ?? 0, total[measure.key].new ?? 0);
-  byId("page").style.setProperty("--time-digits", String(measure.text(widest).length + 2));
-  byId("verdict").classList.add(verdictSentence ? data.verdict : "no-gate");
+  byId("verdict").classList.add(verdict ?? "no-gate");
   fill(byId("verdict"), [
-    element("h2", "", verdictSentence ?? noGate),
+    verdict && element("h2", "", verdictSentence),
+    verdict === "regression" && element("ul", "", ...regressionItems(data, measures, state)),
     element("p", "", remarks.join(" ")),
   ]);
 }
 
 openPage((/** @type {DiffData} */ data, state) => {
+  data.functions.forEach((row, i) => (row.index = i));
   const measures = measuresOf(data);
-  const chosen = () =>
-    data.functions.find(({ label }) => label === state.get("function")) ?? data.functions.at(0);
-  showVerdict(data, measures);
+  const paths = new SidePaths(data);
+  const callsOthers = (/** @type {Compared} */ row) => !data.leftOut && paths.hasTime(row.index);
+  const rows = data.functions.filter((row) => row.index < data.listed || callsOthers(row));
+  const find = chosenFinder(state, data.functions);
+  const chosen = () => find(rows.at(0));
+  const places = (/** @type {Compared} */ row) => [row.file?.split("/").at(-1) ?? "", row.module];
+  showTitle(data, measures);
+  showVerdict(data, measures, state);
   showDiagnostics(data.diagnostics);
   showLargestChanges(data, measureToLeadWith(data, measures), state);
+  byId("flame-tab").hidden = !paths.isKnown;
+  const flame = paths.isKnown && showDiffFlame(paths, measures[0], { state, chosen, places });
+  showViews(state, { changes: () => {}, ...(flame && { flame }) });
   showFunctionTable(state, {
-    rows: data.functions,
-    columns: diffColumns(measures),
+    rows: () => rows,
+    columns: diffColumns(measures, paths),
     usualSort: "",
-    place: (row) => row.place?.split("/").at(-1) ?? "",
+    places,
     chosen,
   });
-  const describe = whenChanged((/** @type {Compared} */ row) =>
-    fill(byId("chosen"), describeCompared(row, measures)),
-  );
-  state.watch(() => describe(chosen() ?? data.total));
+  showCompared(paths, measures, { state, chosen });
 });

@@ -40,8 +40,14 @@ export default [
       "html/no-obsolete-tags": "error",
       "html/no-positive-tabindex": "error",
       "html/require-button-type": "error",
-      "html/require-doctype": "error",
       "html/require-input-label": "error",
+    },
+  },
+  {
+    // The others are fragments of it.
+    files: ["shell.html"],
+    rules: {
+      "html/require-doctype": "error",
       "html/require-lang": "error",
       "html/require-title": "error",
     },

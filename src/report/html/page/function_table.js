@@ -3,6 +3,7 @@
 import { button, byId, element, fill, whenChanged } from "./dom.js";
 import { Grid } from "./grid.js";
 import { counted, countText } from "./numbers.js";
+import { tell } from "./shell.js";
 
 /** @typedef {{label: string, name: string}} Named */
 
@@ -11,14 +12,46 @@ const TABLE_ROW_HEIGHT = 28;
 const KEPT_ENDING = /(?<=.{16})(::[^:]{1,22}|.{14})$/u;
 
 /**
- * A test for text that holds every word of the search, in any case and order.
+ * The rows whose names and places hold every word of the search, in any case and order.
+ * @template {Named} Row
+ * @param {Row[]} rows
  * @param {string} search
+ * @param {(row: Row) => string[]} places
  */
-export function searchTest(search) {
+export function matchingRows(rows, search, places) {
   const words = search.split(/\s+/).filter(Boolean);
   const patterns = words.map((word) => new RegExp(word.replace(/[^\w]/g, "\\$&"), "i"));
-  return (/** @type {string[]} */ ...texts) =>
-    patterns.every((pattern) => texts.some((text) => pattern.test(text)));
+  return rows.filter((row) => {
+    const texts = [row.label, row.name, ...places(row)];
+    return patterns.every((pattern) => texts.some((text) => pattern.test(text)));
+  });
+}
+
+/**
+ * @template {Named} Row
+ * @param {Row[]} rows
+ * @param {string} text A label, or else a whole name.
+ */
+export function functionNamed(rows, text) {
+  return rows.find(({ label }) => label === text) ?? rows.find(({ name }) => name === text);
+}
+
+/**
+ * Returns a function that gives the row that the URL names, or `usual` if it names none. The page
+ * says so if there is no row of that name.
+ * @template {Named} Row
+ * @param {import("./state.js").State} state
+ * @param {Row[]} rows
+ */
+export function chosenFinder(state, rows) {
+  /** @type {Row | undefined} */
+  let found;
+  const find = whenChanged((/** @type {string} */ name) => {
+    found = name ? functionNamed(rows, name) : undefined;
+    tell("function", name && !found ? `This page has no function ${name}.` : "");
+  });
+  state.watch(() => find(state.get("function")));
+  return (/** @type {Row | undefined} */ usual) => (state.get("function") ? found : usual);
 }
 
 /**
@@ -85,14 +118,14 @@ function connectSearchBox(state) {
  * @param {() => string} currentSort
  */
 function connectHeaders(grid, state, currentSort) {
-  grid.columns.forEach(({ key, title, order }, i) => {
+  grid.columns.forEach(({ key, order }, i) => {
     if (!order) return;
     const sort = () => {
       const isText = grid.rows.length > 0 && typeof order(grid.rows[0]) === "string";
       const [first, second] = isText ? [key, `-${key}`] : [`-${key}`, key];
       state.go({ sort: currentSort() === first ? second : first });
     };
-    fill(grid.headers[i], [button("", sort, title)]);
+    fill(grid.headers[i], [button("", sort, grid.titles[i])]);
     state.watch(() => {
       const ways = { [key]: "ascending", [`-${key}`]: "descending" };
       const way = Object.hasOwn(ways, currentSort()) ? ways[currentSort()] : "none";
@@ -105,13 +138,13 @@ function connectHeaders(grid, state, currentSort) {
  * @template {Named} Row
  * @param {import("./state.js").State} state
  * @param {object} table
- * @param {Row[]} table.rows
+ * @param {() => Row[]} table.rows The same array until the figures change.
  * @param {(import("./grid.js").Column<Row> | false)[]} table.columns
  * @param {string} table.usualSort The order that `rows` are in, if a column shows it.
- * @param {(row: Row) => string} table.place Searched as well as the name.
+ * @param {(row: Row) => string[]} table.places Searched as well as the name.
  * @param {() => Row | undefined} table.chosen
  */
-export function showFunctionTable(state, { rows, columns, usualSort, place, chosen }) {
+export function showFunctionTable(state, { rows, columns, usualSort, places, chosen }) {
   const shown = columns.filter((column) => column !== false);
   const grid = new Grid(byId("functions"), shown, TABLE_ROW_HEIGHT);
   grid.onChoose = (row, isFirm) =>
@@ -124,23 +157,26 @@ export function showFunctionTable(state, { rows, columns, usualSort, place, chos
     grid.box.focus();
   });
 
-  let sorted = rows;
-  const sort = whenChanged((/** @type {string} */ by) => {
+  let sorted = rows();
+  const sort = whenChanged((/** @type {Row[]} */ all, /** @type {string} */ by) => {
     const order = shown.find(({ key }) => key === by.replace("-", ""))?.order;
-    sorted = order ? sortedRows(rows, order, by.startsWith("-") ? -1 : 1) : rows;
+    sorted = order ? sortedRows(all, order, by.startsWith("-") ? -1 : 1) : all;
   });
+  let latestSort = state.get("sort");
   const list = whenChanged((/** @type {Row[]} */ all, /** @type {string} */ search) => {
-    const matches = searchTest(search);
-    grid.setRows(search ? all.filter((row) => matches(row.label, row.name, place(row))) : all);
-    grid.setCurrent(grid.rows.indexOf(/** @type {Row} */ (chosen())), "stay");
+    grid.setRows(search ? matchingRows(all, search, places) : all);
+    // A new order is read from the top. Otherwise the user's function stays in view.
+    const follows = state.get("function") && latestSort === state.get("sort");
+    latestSort = state.get("sort");
+    grid.setCurrent(grid.rows.indexOf(/** @type {Row} */ (chosen())), follows ? "nearest" : "stay");
     const whole = counted(all.length, "function");
     byId("count").textContent = search ? `${countText(grid.rows.length)} of ${whole}` : whole;
   });
   const choose = whenChanged((/** @type {Row | undefined} */ row) =>
-    grid.setCurrent(row ? grid.rows.indexOf(row) : -1),
+    grid.setCurrent(row ? grid.rows.indexOf(row) : -1, state.get("function") ? "nearest" : "stay"),
   );
   state.watch(() => {
-    sort(state.get("sort"));
+    sort(rows(), state.get("sort"));
     list(sorted, state.get("search"));
     choose(chosen());
   });

@@ -1,13 +1,14 @@
 // A table that makes elements only for the rows in view, so that its length costs nothing.
 
 import { element, fill, stepByKey } from "./dom.js";
+import { explain } from "./shell.js";
 
 /**
  * @template Row
  * @typedef {object} Column
  * @property {string} key Also its cells' class, after "c-".
- * @property {string} title
- * @property {string} [hint]
+ * @property {string | (() => string)} title
+ * @property {string} [hint] For the page's key.
  * @property {(row: Row) => import("./dom.js").Child[]} cell
  * @property {(row: Row) => number | string} [order] What it sorts by.
  */
@@ -23,6 +24,12 @@ export class Grid {
   onChoose = (/** @type {Row} */ row, /** @type {boolean} */ _isFirm) =>
     this.setCurrent(this.rows.indexOf(row));
   rowClass = (/** @type {Row} */ _row) => "";
+  /** @type {(row: Row) => import("./dom.js").Attributes} */
+  rowAttributes = () => ({});
+  /** Told of the rows in view. */
+  onDraw = (/** @type {Row[]} */ _rows) => {};
+  /** @type {Record<string, (row: Row) => void>} What more keys do to the current row. */
+  actions = {};
 
   /** @type {Map<number, HTMLElement>} */
   #drawn = new Map();
@@ -37,9 +44,14 @@ export class Grid {
     this.box = box;
     this.columns = columns;
     this.rowHeight = rowHeight;
-    this.headers = columns.map(({ key, title, hint }) =>
-      element("div", { class: `c-${key}`, role: "columnheader", title: hint ?? null }, title),
+    this.titles = columns.map(() => element("span", ""));
+    this.headers = columns.map(({ key }, i) =>
+      element("div", { class: `c-${key}`, role: "columnheader" }, this.titles[i]),
     );
+    this.#retitle();
+    columns.forEach(({ hint }, i) => {
+      if (hint) explain(`${box.getAttribute("aria-label")}: ${this.titles[i].textContent}`, hint);
+    });
     this.head = element("div", { class: "head", role: "row", "aria-rowindex": 1 }, ...this.headers);
     fill(box, [this.head, this.#body]);
     box.style.setProperty("--row-height", `${rowHeight}px`);
@@ -48,15 +60,30 @@ export class Grid {
     new ResizeObserver(() => this.#draw()).observe(box);
   }
 
-  /** @param {Row[]} rows */
-  setRows(rows) {
+  #retitle() {
+    this.columns.forEach(({ title }, i) => {
+      this.titles[i].textContent = typeof title === "string" ? title : title();
+    });
+  }
+
+  /**
+   * @param {Row[]} rows
+   * @param {"top" | "stay"} scroll
+   */
+  setRows(rows, scroll = "top") {
     this.rows = rows;
     this.current = -1;
     this.box.setAttribute("aria-rowcount", String(rows.length + 1));
     this.#body.style.height = `${rows.length * this.rowHeight}px`;
+    if (scroll === "top") this.box.scrollTop = 0;
+    this.refresh();
+  }
+
+  /** Makes the titles and the rows again. */
+  refresh() {
+    this.#retitle();
     this.#body.replaceChildren();
     this.#drawn.clear();
-    this.box.scrollTop = 0;
     this.#draw();
   }
 
@@ -79,6 +106,10 @@ export class Grid {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     if (event.target !== this.box) return;
+    if (Object.hasOwn(this.actions, event.key) && this.current >= 0 && !event.altKey) {
+      event.preventDefault();
+      return this.actions[event.key](this.rows[this.current]);
+    }
     const page = Math.max(1, Math.floor(this.box.clientHeight / this.rowHeight) - 2);
     const count = this.rows.length;
     const to = stepByKey(event, { at: this.current, count, page, keys: ["ArrowUp", "ArrowDown"] });
@@ -97,6 +128,7 @@ export class Grid {
       role: "row",
       style: `top:${index * this.rowHeight}px`,
       "aria-rowindex": index + 2,
+      ...this.rowAttributes(row),
     };
     const made = element("div", attributes, ...cells);
     made.addEventListener("click", () => this.onChoose(row, true));
@@ -119,6 +151,9 @@ export class Grid {
       this.#drawn.set(index, row);
       row.setAttribute("aria-selected", String(index === this.current));
     }
-    this.box.setAttribute("aria-activedescendant", this.#drawn.get(this.current)?.id ?? "");
+    const active = this.#drawn.get(this.current)?.id;
+    if (active) this.box.setAttribute("aria-activedescendant", active);
+    else this.box.removeAttribute("aria-activedescendant");
+    this.onDraw(this.rows.slice(Math.floor(scrollTop / this.rowHeight), last - SPARE_ROWS));
   }
 }

@@ -2,11 +2,11 @@
 
 import { button, byId, cssShare, element, fill, stepByKey, whenChanged } from "./dom.js";
 import { shortName } from "./function_table.js";
+import { heatTable } from "./heat_table.js";
 import { counted } from "./numbers.js";
 
 /** @typedef {import("./profile_data.js").Profile} Profile */
-/** @typedef {import("./profile_data.js").HeatRow} HeatRow */
-/** @typedef {HeatRow & {fullest: number}} ScaledRow With the time that gets the full colour. */
+/** @typedef {import("./heat_table.js").SpreadRow & {fullest: number}} ScaledRow */
 
 /** Up to this many processes get a cell each, with its figure. More become a strip of colour. */
 const MOST_CELLS = 8;
@@ -40,11 +40,11 @@ function heatColour(heat) {
 /**
  * A strip is a slider: the pointer and the arrow keys read out one process at a time.
  * @param {Profile} profile
+ * @param {string[]} processes
  * @param {ScaledRow} row
  * @param {string} label
  */
-function heatStrip(profile, row, label) {
-  const { processes } = profile.data;
+function heatStrip(profile, processes, row, label) {
   const count = processes.length;
   const marker = element("i", "");
   const attributes = {
@@ -71,10 +71,12 @@ function heatStrip(profile, row, label) {
   };
   point(at);
   strip.addEventListener("focus", () => read(at));
-  strip.addEventListener("mousemove", ({ clientX }) => {
+  const follow = (/** @type {PointerEvent} */ { clientX }) => {
     const { left, width } = strip.getBoundingClientRect();
     read(Math.max(0, Math.min(count - 1, Math.floor(((clientX - left) / width) * count))));
-  });
+  };
+  strip.addEventListener("pointerdown", follow);
+  strip.addEventListener("pointermove", follow);
   strip.addEventListener("keydown", (event) =>
     read(stepByKey(event, { at, count, page: count >> 3, keys: ["ArrowLeft", "ArrowRight"] })),
   );
@@ -94,10 +96,11 @@ function heatCells(profile, { times, fullest }) {
 
 /**
  * @param {Profile} profile
+ * @param {string[]} processes
  * @param {ScaledRow} row
  */
-function heatRow(profile, row) {
-  const { functions, processes } = profile.data;
+function heatRow(profile, processes, row) {
+  const { functions } = profile.data;
   const fn = row.fn === null ? null : functions[row.fn];
   const label = fn?.label ?? "All functions";
   const name = fn ? button("", () => profile.choose(fn), shortName(fn)) : label;
@@ -108,19 +111,18 @@ function heatRow(profile, row) {
     "tr",
     "",
     element("th", { scope: "row" }, name),
-    ...(isStrip ? [heatStrip(profile, row, label)] : heatCells(profile, row)),
+    ...(isStrip ? [heatStrip(profile, processes, row, label)] : heatCells(profile, row)),
     ...spread.map((time) => element("td", "c-spread", profile.timeText(time))),
     processes.length > 1 &&
       element("td", "c-imbalance", element(row.standsOut ? "mark" : "span", "", imbalance)),
-    isStrip &&
-      element("td", { class: "c-holder", title: processes[row.holder] }, processes[row.holder]),
+    isStrip && element("td", "c-holder", processes[row.holder]),
   );
 }
 
 /** @param {string[]} processes */
 function heatHeader(processes) {
   /** @type {(kind: string, text: string) => HTMLElement} */
-  const title = (kind, text) => element("th", { class: kind, scope: "col", title: text }, text);
+  const title = (kind, text) => element("th", { class: kind, scope: "col" }, text);
   const isStrip = processes.length > MOST_CELLS;
   const range = `${counted(processes.length, "process", "processes")}, ${processes[0]} to ${processes.at(-1)}`;
   return element(
@@ -136,34 +138,39 @@ function heatHeader(processes) {
 
 /** @param {Profile} profile */
 export function showHeatMap(profile) {
-  const { heat, processes, functions } = profile.data;
-  if (!heat.length) {
-    fill(byId("processes-view"), [element("p", "empty", "No process has any samples.")]);
-    return () => {};
-  }
-  byId(processes.length > 1 ? "heat-many" : "heat-one").hidden = false;
+  const { state } = profile;
   const picker = /** @type {HTMLSelectElement} */ (byId("heat-scale"));
-  const hint = "Point at a strip, or use the arrow keys on it, to read one process.";
-  fill(byId("heat-detail"), [element("span", "faint", hint)]);
-  byId("heat-detail").hidden = processes.length <= MOST_CELLS;
-  picker.hidden = processes.length === 1;
-  picker.addEventListener("change", () => profile.state.go({ shade: picker.value }));
-  const hottest = Math.max(...heat.slice(1).map(({ maximum }) => maximum));
+  picker.addEventListener("change", () => state.go({ shade: picker.value }));
+  const hint = "Touch a strip, or use the arrow keys on it, to read one process.";
   const body = element("tbody", "");
-  const build = whenChanged((/** @type {boolean} */ isByRow) => {
-    const rows = heat.map((row) =>
-      heatRow(profile, { ...row, fullest: isByRow || row.fn === null ? row.maximum : hottest }),
+  /** @type {ReturnType<typeof heatTable>} */
+  let table = { processes: [], rows: [], problem: "" };
+  const build = whenChanged((/** @type {unknown} */ _, /** @type {string} */ shade) => {
+    const { processes, rows, problem } = (table = heatTable(profile));
+    const isStrip = processes.length > MOST_CELLS;
+    // Strips have no figures, so there the colour alone must show a row's differences.
+    const isByRow = shade ? shade === "row" : isStrip;
+    const hottest = Math.max(...rows.slice(1).map(({ maximum }) => maximum));
+    const fullest = (/** @type {(typeof rows)[0]} */ row) =>
+      isByRow || row.fn === null ? row.maximum : hottest;
+    fill(
+      body,
+      rows.map((row) => heatRow(profile, processes, { ...row, fullest: fullest(row) })),
     );
-    fill(body, rows);
     fill(byId("heat"), [element("thead", "", heatHeader(processes)), body]);
+    fill(byId("heat-detail"), [element("span", "faint", hint)]);
+    byId("heat-problem").textContent = problem;
+    byId("heat-problem").hidden = !problem;
+    byId("heat-bar").hidden = byId("heat-box").hidden = Boolean(problem);
+    byId("heat-detail").hidden = !isStrip || Boolean(problem);
+    byId("heat-many").hidden = picker.hidden = processes.length < 2;
+    byId("heat-one").hidden = processes.length > 1;
     picker.value = isByRow ? "row" : "map";
   });
-  // Strips have no figures, so there the colour alone must show a row's differences.
-  const usualShade = processes.length > MOST_CELLS ? "row" : "map";
   return () => {
-    build((profile.state.get("shade") || usualShade) === "row");
-    heat.forEach(({ fn }, i) =>
-      body.rows[i].classList.toggle("chosen", fn !== null && functions[fn] === profile.chosen()),
+    build(profile.selection, state.get("shade"));
+    table.rows.forEach(({ fn }, i) =>
+      body.rows[i].classList.toggle("chosen", fn === profile.chosenIndex()),
     );
   };
 }

@@ -1,13 +1,32 @@
-# Prints a page with the style sheets and the script that it refers to written into it.
+# Prints a page: shell.html with the fragments, style sheets and script that it refers to written
+# into it. `page` names the fragment, sheet and script that make it one page or the other.
 #
 # Each module goes after those that it imports, less its import statements and the word "export".
 # They then share one scope, so no two of them may use the same name at the top level.
 
 function quoted(text) {
-    match(text, /"[^"]*\.(css|js)"/)
+    match(text, /"[^"]*\.(css|js|html)"/)
     text = substr(text, RSTART + 1, RLENGTH - 2)
     sub(/^\.\//, "", text)
+    sub(/^PAGE/, page, text)
     return text
+}
+
+function print_within(opening, name, closing) {
+    print opening
+    print_file(name)
+    print closing
+}
+
+function print_markup(line) {
+    if (line ~ /<link rel="stylesheet"/)
+        print_within("<style>", quoted(line), "</style>")
+    else if (line ~ /<script type="module" src=/)
+        print_within("<script type=\"module\">", quoted(line), "</script>")
+    else if (line ~ /<!-- include "/)
+        print_file(quoted(line))
+    else
+        print line
 }
 
 function print_file(name,    path, line, status, is_import) {
@@ -16,9 +35,11 @@ function print_file(name,    path, line, status, is_import) {
     is_printed[name] = 1
     path = folder "/" name
     while ((status = (getline line < path)) > 0) {
-        if (line ~ /^import /)
+        if (line ~ /^@?import /)
             is_import = 1
-        if (!is_import) {
+        if (name ~ /\.html$/) {
+            print_markup(line)
+        } else if (!is_import) {
             sub(/^export /, "", line)
             print line
         } else if (line ~ /;$/) {
@@ -33,18 +54,4 @@ function print_file(name,    path, line, status, is_import) {
     close(path)
 }
 
-/<link rel="stylesheet"/ {
-    print "<style>"
-    print_file(quoted($0))
-    print "</style>"
-    next
-}
-
-/<script type="module" src=/ {
-    print "<script type=\"module\">"
-    print_file(quoted($0))
-    print "</script>"
-    next
-}
-
-{ print }
+BEGIN { print_file("shell.html") }

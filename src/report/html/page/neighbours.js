@@ -2,7 +2,7 @@
 
 import { bar, button, byId, element, fill, whenChanged } from "./dom.js";
 import { shortName, wholeName } from "./function_table.js";
-import { counted, countText } from "./numbers.js";
+import { capitalized, counted, countText } from "./numbers.js";
 
 /** @typedef {import("./profile_data.js").Fn} Fn */
 /** @typedef {import("./profile_data.js").Profile} Profile */
@@ -14,17 +14,18 @@ const NEIGHBOURS_AT_FIRST = 100;
  * @param {Fn} fn
  * @param {import("./profile_data.js").Neighbour} neighbour
  */
-function neighbourItem(profile, fn, { fn: other, calls, time }) {
+function neighbourItem(profile, fn, { owner, calls, time }) {
+  const other = profile.data.functions.at(owner);
   const inner =
-    other === fn ? "recursion" : fn.cycle !== null && fn.cycle === other.cycle && "in cycle";
+    other === fn ? "recursion" : fn.cycle !== null && fn.cycle === other?.cycle && "in cycle";
   const choose = () => {
-    profile.choose(other);
+    if (other) profile.choose(other);
     byId("chosen").focus({ preventScroll: true });
   };
   const item = button(
-    "neighbour",
+    { class: "neighbour", disabled: other ? null : "" },
     choose,
-    shortName(other),
+    shortName(profile.stacks.owners[owner]),
     profile.hasCalls && element("span", "c-calls", calls ? `${countText(calls)}×` : "–"),
     bar(inner ? 0 : Math.min(time / fn.total, 1)),
     element("span", inner || !time ? "c-time faint" : "c-time", inner || profile.timeText(time)),
@@ -53,9 +54,11 @@ function neighbourSection(profile, fn, side) {
     ]);
   };
   show(NEIGHBOURS_AT_FIRST);
-  const basis = profile.data.isMeasured ? "time measured" : "time estimated from calls";
+  const basis = { "": "time measured", "≥": "time at least", "~": "time estimated" }[
+    profile.callMark
+  ];
   const title = counted(all.length, side.slice(0, -1));
-  return [element("h3", "", title, all.length > 0 && element("span", "", basis)), list];
+  return [element("h3", "", title, all.length > 0 && element("span", "", basis ?? "")), list];
 }
 
 /**
@@ -63,20 +66,21 @@ function neighbourSection(profile, fn, side) {
  * @param {Fn} fn
  */
 function chosenFigures(profile, fn) {
-  const { timeText, roughly } = profile;
+  const { timeText, selfMark, totalMark } = profile;
+  const error = profile.errorOf(fn);
   const calls = [
     fn.calls && countText(fn.calls),
     fn.selfCalls && `+ ${countText(fn.selfCalls)} to itself`,
   ];
-  const total = [`${roughly}Total`, timeText(fn.total), profile.shareText(fn.total)];
+  const total = [`${totalMark}Total`, timeText(fn.total), profile.shareText(fn.total)];
   const figures = [
     [
-      "Self",
+      `${selfMark}Self`,
       fn.isLeftOut ? "left out" : timeText(fn.self),
-      fn.error > 0 && `± ${timeText(fn.error)}`,
+      error > 0 && `± ${timeText(error)}`,
     ],
     ...(profile.data.hasTotals ? [total] : []),
-    ...(calls[0] || calls[1] ? [["Calls", ...calls]] : []),
+    ...(profile.hasCalls && (calls[0] || calls[1]) ? [["Calls", ...calls]] : []),
   ];
   const items = figures.map(([title, value, detail]) =>
     element(
@@ -89,27 +93,72 @@ function chosenFigures(profile, fn) {
   return element("dl", "figures", ...items);
 }
 
+/**
+ * @param {Profile} profile
+ * @param {"function" | "library"} noun
+ * @param {string} name
+ */
+function narrowButtons(profile, noun, name) {
+  return /** @type {const} */ (["focus", "hide"]).map((verb) => {
+    const narrow = () => {
+      profile.narrow({ verb, noun, name });
+      byId("chosen").focus({ preventScroll: true });
+    };
+    return button(
+      { class: "small", id: `${verb}-${noun}` },
+      narrow,
+      `${capitalized(verb)} ${noun}`,
+    );
+  });
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Fn} fn
+ */
+function aboutFunction(profile, fn) {
+  const library = profile.data.modules[fn.module];
+  const openSource = () => {
+    profile.choose(fn, { view: "source" });
+    byId("views").scrollIntoView({ block: "nearest" });
+    byId("source-tab").focus({ preventScroll: true });
+  };
+  const cycle = "It is in a cycle of calls, so its total leaves out the cycle's other members.";
+  return element(
+    "div",
+    "about",
+    element("h2", "name", fn.label),
+    element(
+      "p",
+      "remark",
+      fn.file !== null && button("link", openSource, profile.placeText(fn)),
+      fn.file !== null && " in ",
+      element("span", { id: "library" }, library.name),
+    ),
+    wholeName(fn),
+    chosenFigures(profile, fn),
+    fn.cycle !== null && element("p", "remark", cycle),
+    element(
+      "div",
+      "actions",
+      ...narrowButtons(profile, "function", fn.label),
+      ...(library.isProgram ? [] : narrowButtons(profile, "library", library.name)),
+    ),
+  );
+}
+
 /** @param {Profile} profile */
 export function showNeighbours(profile) {
   const box = byId("chosen");
-  const draw = whenChanged((/** @type {Fn | undefined} */ fn) => {
-    if (!fn) return fill(box, [element("p", "empty", "This profile has no samples and no calls.")]);
-    const openSource = () => profile.choose(fn, { view: "source" });
-    const cycle = "It is in a cycle of calls, so its total leaves out the cycle's other members.";
+  const draw = whenChanged((/** @type {Fn | undefined} */ fn, /** @type {unknown} */ _) => {
+    const why = profile.rows.length ? "Choose a function." : "There are no samples and no calls.";
+    if (!fn) return fill(box, [element("p", "empty", why)]);
     fill(box, [
-      element(
-        "div",
-        "about",
-        element("h2", "name", fn.label),
-        button({ class: "link", title: profile.home(fn).path }, openSource, profile.placeText(fn)),
-        wholeName(fn),
-        chosenFigures(profile, fn),
-        fn.cycle !== null && element("p", "remark", cycle),
-      ),
+      aboutFunction(profile, fn),
       ...neighbourSection(profile, fn, "callers"),
       ...neighbourSection(profile, fn, "callees"),
     ]);
     box.scrollTop = 0;
   });
-  profile.state.watch(() => draw(profile.chosen()));
+  profile.state.watch(() => draw(profile.chosen(), profile.selection));
 }

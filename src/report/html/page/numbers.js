@@ -16,6 +16,11 @@ export function counted(count, noun, nouns = `${noun}s`) {
   return `${countText(count)} ${count === 1 ? noun : nouns}`;
 }
 
+/** @param {string} text */
+export function capitalized(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** @param {number} share From 0 to 1. */
 export function percentText(share) {
   return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * (share || 0)).toFixed(1)}%`;

@@ -1,36 +1,51 @@
 // The page of one profile.
 
-import { byId, bar, element, stepByKey } from "./dom.js";
+import { showCallTree } from "./call_tree.js";
+import { byId, bar, element, whenChanged } from "./dom.js";
 import { showFlame } from "./flame.js";
-import { NAME_COLUMN, showFunctionTable } from "./function_table.js";
+import { matchingRows, NAME_COLUMN, showFunctionTable } from "./function_table.js";
 import { showHeatMap } from "./heat_map.js";
 import { showNeighbours } from "./neighbours.js";
 import { counted, countText } from "./numbers.js";
 import { Profile } from "./profile_data.js";
+import { metricTitle } from "./selection.js";
 import { openPage, showDiagnostics, showHeader } from "./shell.js";
 import { showSource } from "./source.js";
+import { showTimeline } from "./timeline.js";
+import { showTrail } from "./trail.js";
+import { showViews } from "./views.js";
 
 /** @typedef {import("./profile_data.js").Fn} Fn */
 
+const GOLDEN_RATIO = 0.618034;
+
 /** @param {Profile} profile */
 function showSummary(profile) {
-  const { modules, processes, functions, total, samples, overhead, isMeasured } = profile.data;
+  const { modules, processes, tracks, functions, overhead, isMeasured } = profile.data;
+  const { metric, total } = profile.selection;
   const program = modules.find((module) => module.isMain);
+  const threads = tracks.filter(({ thread }) => thread !== null).length;
   const facts = [
     program?.arch,
     processes.length === 1 ? processes[0] : counted(processes.length, "process", "processes"),
+    threads > processes.length && counted(threads, "thread"),
     modules.length > 1 && counted(modules.length, "module"),
     program?.buildId && `build ${program.buildId.slice(0, 8)}`,
   ];
   const calls = functions.reduce((sum, fn) => sum + (fn.calls ?? 0) + fn.selfCalls, 0);
+  const samples = profile.sampleCount();
   // No figure is longer than its sum, so these widths fit every column.
-  byId("page").style.setProperty("--time-digits", String(profile.timeText(total).length));
+  const widest = profile.timeText(profile.wholeAmount(metric));
+  byId("page").style.setProperty("--time-digits", String(widest.length));
   byId("page").style.setProperty("--call-digits", String(countText(calls).length));
+  byId("functions").classList.toggle("no-calls", !profile.hasCalls);
+  const title =
+    metric.name === "cpu" && profile.data.metrics.length < 2 ? "Time" : metricTitle(metric);
   showHeader(program?.name ?? "profile", facts.filter(Boolean).join(" · "), [
-    ["Time", profile.timeText(total)],
-    ["Samples", countText(samples)],
+    [profile.selfMark + title, profile.timeText(total)],
+    samples !== null && ["Samples", countText(samples)],
     profile.hasCalls && ["Calls", countText(calls)],
-    overhead > 0 && ["Profiler overhead", `+${profile.timeText(overhead)}`],
+    overhead > 0 && profile.isWhole && ["Profiler overhead", `+${profile.timeText(overhead)}`],
     ["Stacks", isMeasured ? "Measured" : profile.data.hasTotals ? "Estimated" : "None"],
   ]);
 }
@@ -40,99 +55,110 @@ function showSummary(profile) {
  * @returns {(import("./grid.js").Column<Fn> | false)[]}
  */
 function profileColumns(profile) {
-  const { total, isMeasured, hasTotals = false } = profile.data;
+  const { modules, isMeasured, hasTotals = false } = profile.data;
   /** @type {(time: number, text: string) => HTMLElement[]} */
   const figure = (time, text) => [element("span", time > 0 ? "" : "faint", text)];
+  const isByTotal = () => hasTotals && profile.state.get("sort").endsWith("total");
+  const share = (/** @type {Fn} */ fn) => {
+    const time = isByTotal() ? fn.total : fn.self;
+    const text = fn.isLeftOut && !isByTotal() ? "–" : profile.shareText(time);
+    return [bar(time / profile.selection.total), ...figure(time, text)];
+  };
   return [
     NAME_COLUMN,
-    {
-      key: "share",
-      title: "Share",
-      hint: "Self time as a share of the whole. The pale part of the bar is time in callees.",
-      cell: (fn) => [
-        bar(fn.self / total, (fn.total - fn.self) / total),
-        ...figure(fn.self, fn.isLeftOut ? "–" : profile.shareText(fn.self)),
-      ],
-      order: (fn) => fn.self,
-    },
+    { key: "share", title: () => (isByTotal() ? "Total share" : "Self share"), cell: share },
     {
       key: "self",
-      title: "Self",
-      hint: "Time in the function's own code, and in code inlined into it",
+      title: () => `${profile.selfMark}Self`,
+      hint: "Time in the function's own code, and in code inlined into it.",
       cell: (fn) => figure(fn.self, fn.isLeftOut ? "–" : profile.timeText(fn.self)),
-      order: (fn) => fn.self,
+      order: (fn) => Math.fround(fn.self),
     },
     hasTotals && {
       key: "total",
-      title: `${profile.roughly}Total`,
-      hint: `With callees, ${isMeasured ? "measured from stacks" : "estimated from call counts"}`,
+      title: () => `${profile.totalMark}Total`,
+      hint: `With callees, ${isMeasured ? "as measured" : "estimated from call counts"}.`,
       cell: (fn) => figure(fn.total, profile.timeText(fn.total)),
-      order: (fn) => fn.total,
+      order: (fn) => Math.fround(fn.total),
     },
-    profile.hasCalls && {
+    profile.countsCalls && {
       key: "calls",
       title: "Calls",
       hint: "With calls to itself. A dash means that none were counted.",
       cell: (fn) => {
-        const calls = (fn.calls ?? 0) + fn.selfCalls;
+        const calls = profile.hasCalls ? (fn.calls ?? 0) + fn.selfCalls : 0;
         return figure(calls, calls ? countText(calls) : "–");
       },
       order: (fn) => (fn.calls ?? 0) + fn.selfCalls,
     },
-    {
+    modules.length > 1 && {
+      key: "library",
+      title: "Library",
+      cell: (fn) => [element("span", "", modules[fn.module].name)],
+      order: (fn) => modules[fn.module].name,
+    },
+    (modules.length < 2 || profile.data.files.length > 0) && {
       key: "place",
       title: "Where",
-      cell: (fn) => [element("span", { title: profile.home(fn).path }, profile.placeText(fn))],
+      cell: (fn) => [
+        element("span", "", (fn.file !== null || modules.length < 2) && profile.placeText(fn)),
+      ],
       order: (fn) => profile.home(fn).name + String(fn.line).padStart(10),
     },
   ];
 }
 
 /**
- * Each view is a function that brings it up to date, which runs only while it is showing.
- * @param {import("./state.js").State} state
- * @param {Record<string, () => void>} views
+ * @param {Profile} profile
+ * @param {(fn: Fn) => string[]} places
  */
-function showViews(state, views) {
-  const names = Object.keys(views);
-  const current = () => (names.includes(state.get("view")) ? state.get("view") : names[0]);
-  for (const name of names) {
-    byId(`${name}-tab`).addEventListener("click", () => state.go({ view: name }));
-  }
-  byId("tabs").addEventListener("keydown", (event) => {
-    const walk = { at: names.indexOf(current()), count: names.length, page: 1 };
-    const to = stepByKey(event, { ...walk, keys: ["ArrowLeft", "ArrowRight"] });
-    if (to === null) return;
-    state.adjust({ view: names[to] });
-    byId(`${names[to]}-tab`).focus();
-  });
-  byId("full").addEventListener("click", () => state.go({ full: state.get("full") ? "" : "1" }));
-  state.watch(() => {
-    byId("page").classList.toggle("is-full", Boolean(state.get("full")));
-    byId("full").setAttribute("aria-pressed", String(Boolean(state.get("full"))));
-    for (const name of names) {
-      byId(`${name}-tab`).setAttribute("aria-selected", String(name === current()));
-      byId(`${name}-tab`).tabIndex = name === current() ? 0 : -1;
-      byId(`${name}-view`).hidden = name !== current();
-    }
-    views[current()]();
+function showProfileFlame(profile, places) {
+  const { state, data } = profile;
+  const { functions, modules, files } = data;
+  byId(data.hasStacks ? "flame-measured" : "flame-estimated").hidden =
+    !data.hasStacks && (!data.hasTotals || Boolean(data.hasSamples));
+  return showFlame({
+    state,
+    root: () => profile.root(),
+    chosen: () => profile.chosenIndex(),
+    matches: (search) =>
+      matchingRows(profile.rows, search, places)
+        .sort((a, b) => b.total - a.total)
+        .map(({ index }) => index),
+    colour: ({ owner }) => {
+      const { file, module } = functions[owner];
+      const isSystem = (file !== null && files[file].isSystem) || !modules[module].isProgram;
+      return { tone: isSystem ? "system" : "own", shade: (owner * GOLDEN_RATIO) % 1 };
+    },
+    figures: ({ total, self, owner, parent }) => {
+      const mark = parent ? profile.pathMark : profile.selfMark;
+      const fn = functions.at(owner);
+      const library = fn && modules.length > 1 ? `, in ${modules[fn.module].name}` : "";
+      const whole = `${mark}${profile.timeText(total)} (${profile.shareText(total)})`;
+      return `${whole}, self ${profile.timeText(self)}${library}`;
+    },
   });
 }
 
 openPage((/** @type {import("./profile_data.js").ProfileData} */ data, state) => {
   const profile = new Profile(data, state);
-  showSummary(profile);
+  const places = (/** @type {Fn} */ fn) => [profile.home(fn).name, data.modules[fn.module].name];
+  const summarize = whenChanged((/** @type {unknown} */ _) => showSummary(profile));
+  state.watch(() => summarize(profile.selection));
   showDiagnostics(data.diagnostics);
+  showTrail(profile);
+  showTimeline(profile);
   showViews(state, {
-    flame: showFlame(profile),
+    flame: showProfileFlame(profile, places),
+    tree: showCallTree(profile),
     source: showSource(profile),
     processes: showHeatMap(profile),
   });
   showFunctionTable(state, {
-    rows: data.functions,
+    rows: () => profile.rows,
     columns: profileColumns(profile),
     usualSort: "-self",
-    place: (fn) => profile.home(fn).name,
+    places,
     chosen: () => profile.chosen(),
   });
   showNeighbours(profile);

@@ -22,10 +22,37 @@ function followTheme(state) {
     document.documentElement.dataset.theme = isDark() ? "dark" : "light";
     byId("theme").setAttribute("aria-pressed", String(isDark()));
   });
-  prefersDark.addEventListener("change", () => state.adjust({}));
-  byId("theme").addEventListener("click", () =>
-    state.adjust({ theme: isDark() ? "light" : "dark" }),
-  );
+  prefersDark.addEventListener("change", () => state.prefer(state.get("theme")));
+  byId("theme").addEventListener("click", () => state.prefer(isDark() ? "light" : "dark"));
+}
+
+/** A click often redraws what is under it, so a double click's second would hit something else. */
+function ignoreSecondClicks() {
+  /** @type {EventTarget | null} */
+  let first = null;
+  const check = (/** @type {MouseEvent} */ event) => {
+    if (event.detail < 2) first = event.target;
+    else if (event.target !== first) event.stopPropagation();
+  };
+  addEventListener("click", check, { capture: true });
+}
+
+/**
+ * Puts up a notice, in place of the topic's last. Empty text takes it down.
+ * @param {"function" | "selection"} topic
+ * @param {string} text
+ */
+export function tell(topic, text) {
+  byId(`${topic}-notice`).textContent = text;
+}
+
+/**
+ * Adds to the page's key, which holds what others would put in tooltips.
+ * @param {string} term
+ * @param {string} meaning
+ */
+export function explain(term, meaning) {
+  byId("terms").append(element("div", "", element("dt", "", term), element("dd", "", meaning)));
 }
 
 /**
@@ -34,9 +61,14 @@ function followTheme(state) {
  * @param {(data: Data, state: State) => void} show
  */
 export async function openPage(show) {
+  if (!document.getElementById("end")) return;
   const state = new State();
   followTheme(state);
-  byId("status").textContent = "Loading…";
+  ignoreSecondClicks();
+  byId("help").addEventListener("click", () => {
+    byId("terms").hidden = !byId("terms").hidden;
+    byId("help").setAttribute("aria-expanded", String(!byId("terms").hidden));
+  });
   try {
     const data = await unpackData();
     byId("page").hidden = false;
@@ -83,7 +115,8 @@ export function showDiagnostics(diagnostics) {
     element(
       "li",
       "",
-      element("span", { class: `badge ${severity}`, title: severity }, code),
+      element("span", `badge ${severity}`, code),
+      severity === "warning" && element("b", "", "Warning: "),
       message,
     ),
   );

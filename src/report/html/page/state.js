@@ -2,19 +2,25 @@
 
 /** Browsers refuse a page that changes its URL many times a second, as a held key would. */
 const SETTLING_MILLISECONDS = 200;
+/** A preference, which is no step and which the back button leaves alone. */
+const LASTING_KEY = "theme";
 
 export class State {
   #values = new URLSearchParams(location.hash.slice(1));
   /** @type {(() => void)[]} */
   #listeners = [];
   #timer = 0;
-  #written = "";
+  /** The keys that the latest step changed, if more small changes to them may join it. */
+  #adjusting = "";
 
   constructor() {
-    addEventListener("hashchange", () => {
-      if (this.#timer && location.hash.slice(1) === this.#written) return;
+    addEventListener("popstate", () => {
+      const lasting = this.get(LASTING_KEY);
+      clearTimeout(this.#timer);
+      this.#timer = 0;
+      this.#adjusting = "";
       this.#values = new URLSearchParams(location.hash.slice(1));
-      this.#notify();
+      this.prefer(lasting || this.get(LASTING_KEY));
     });
   }
 
@@ -37,26 +43,40 @@ export class State {
    * @param {Record<string, string>} changes
    */
   go(changes) {
+    if (Object.entries(changes).every(([key, value]) => this.get(key) === value)) return;
     if (this.#timer) this.#replaceUrl();
+    this.#adjusting = "";
     this.#change(changes);
-    location.hash = this.#written = String(this.#values);
+    history.pushState(null, "", `#${this.#values}`);
   }
 
   /**
-   * A change too small for a step of its own, such as a typed letter.
+   * A small change, such as a typed letter. A run of them to the same keys is one step.
    * @param {Record<string, string>} changes
    */
   adjust(changes) {
+    const keys = Object.keys(changes).join();
+    if (Object.entries(changes).every(([key, value]) => this.get(key) === value)) return;
+    if (keys !== this.#adjusting) {
+      this.go(changes);
+      this.#adjusting = keys;
+      return;
+    }
     this.#change(changes);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#replaceUrl(), SETTLING_MILLISECONDS);
   }
 
+  /** @param {string} theme */
+  prefer(theme) {
+    this.#change({ [LASTING_KEY]: theme });
+    this.#replaceUrl();
+  }
+
   #replaceUrl() {
     clearTimeout(this.#timer);
     this.#timer = 0;
-    this.#written = String(this.#values);
-    location.replace(`#${this.#written}`);
+    history.replaceState(null, "", `#${this.#values}`);
   }
 
   /** @param {Record<string, string>} changes */
@@ -65,10 +85,6 @@ export class State {
       if (value) this.#values.set(key, value);
       else this.#values.delete(key);
     }
-    this.#notify();
-  }
-
-  #notify() {
     for (const listener of this.#listeners) listener();
   }
 }
