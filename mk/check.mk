@@ -20,6 +20,9 @@ check-units: $(UNIT_TESTS)
 check-command: program
 	ANYPROF=$(abspath $(PROGRAM)) PATH="$$PATH:$(TOOLS)/bin" $(PYTEST) $(PYTEST_FLAGS)
 
+# Firefox and axe-core judge only the page's scripts and styles, which every build has alike.
+check-sanitized check-hosts: export PYTEST_ADDOPTS += -k 'not Firefox and not html_access'
+
 check-sanitized:
 	$(MAKE) -f mk/build.mk BUILD=build/sanitized EXTRA_FLAGS="-O1 $(SANITIZE)" check
 

@@ -11,7 +11,7 @@ DNF_BUILD="gcc make diffutils autoconf pkgconf-pkg-config elfutils-libelf-devel 
     elfutils-debuginfod-client-devel capstone-devel"
 BREW_BUILD="autoconf pkgconf dwarfutils json-c zstd xz libplist capstone"
 
-APT_TEST="chromium chromium-driver python3-selenium
+APT_TEST="chromium chromium-driver firefox-esr python3-selenium
     libcmocka-dev python3-pytest python3-pytest-xdist binutils gfortran clang lld llvm
     python3-jsonschema python3-scipy google-perftools linux-perf debuginfod xz-utils
     valgrind graphviz libdevel-nytprof-perl cmark-gfm openmpi-bin libopenmpi-dev dwz zsh
@@ -33,9 +33,10 @@ APT_FIXTURES="clang lld llvm python3 qemu-user wine wine64
     gcc-s390x-linux-gnu libc6-dev-s390x-cross"
 
 # Programs that Debian lacks come from conda-forge. Go 1.24 is the last to ship pprof ready built.
-CONDA_TEST="gprof2dot go-nocgo=1.24"
+CONDA_TEST="geckodriver gprof2dot go-nocgo=1.24"
 CONDA_BENCH="binutils_impl_linux-64=2.46"
 CONDA_FIXTURES="ld64_osx-64 cctools_osx-64 llvm-tools=19"
+AXE_VERSION=4.14.1
 TOOLS=${TOOLS:-$HOME/.cache/anyprof/tools}
 
 has() {
@@ -111,6 +112,10 @@ deps)
 test-deps)
     apt_install $APT_BUILD $APT_TEST
     conda_install "$TOOLS" $CONDA_TEST
+    has npm || apt_install nodejs npm
+    grep -qs "axe v$AXE_VERSION" "$TOOLS-axe/node_modules/axe-core/axe.min.js" ||
+        npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$TOOLS-axe" \
+            "axe-core@$AXE_VERSION"
     [ "$(uname -m)" != x86_64 ] || conda_install "$TOOLS-glibc" sysroot_linux-64=2.17
     ;;
 lint-deps)
