@@ -3,7 +3,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
-from support.command import build, symbol_table, tool
+from support.command import build, symbol_table
 
 
 def may_skip(test, reason):
@@ -54,16 +54,24 @@ def regions(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    programs = tool("chromium"), tool("chromedriver")
-    started = pytest.importorskip("support.browser").Browser(*programs)
-    yield started
-    started.driver.quit()
+def browsers():
+    """Returns the browser of a name, which it starts when it is first asked for."""
+    started = {}
+
+    def get(name):
+        if name not in started:
+            started[name] = getattr(pytest.importorskip("support.browser"), name)()
+        return started[name]
+
+    yield get
+    for browser in started.values():
+        browser.driver.quit()
 
 
 @pytest.fixture
-def page(browser):
-    """A browser whose console must stay empty."""
+def page(browsers, request):
+    """Chromium, unless the test names another browser. Its console must stay empty."""
+    browser = browsers(getattr(request, "param", "Chromium"))
     browser.resize(1440, 900)
     yield browser
     assert browser.console() == []
