@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 from support.command import ANYPROF, PROGRAMS, ROOT, built_with, run, tool
-from support.consumers import page_data
 from support.mpi import LOCAL_JOB
+from support.page_data import page_data
 from support.scenario import csv_rows
 
 
@@ -29,5 +29,5 @@ def test_the_recipe_finds_the_overloaded_rank():
     assert from_snapshot.startswith(direct)
     [relax] = [row for row in csv_rows("--by=process", "run.json") if row["name"] == "relax"]
     assert float(relax["imbalance"]) > 1.5
-    assert "relax" in page_data(Path("run.html").read_text())
+    assert "relax" in str(page_data(Path("run.html").read_text()))
     assert re.search(r"solver\.c:\d+ +relax", stripped)

@@ -4,7 +4,8 @@ import pytest
 from pytest import approx
 
 from support.command import anyprof, codes, error, snapshot
-from support.consumers import export, page_data
+from support.consumers import export
+from support.page_data import page_data
 from support.scenario import CALLS, STACKS, TICKS, Scenario, column, csv_rows, folded
 
 
@@ -51,7 +52,7 @@ def test_every_format_is_narrowed(format):
     scenario = Scenario({("main", "wanted"): 1, ("main", "unwelcome"): 1})
     path = scenario.gmon({"wanted": 5, "unwelcome": 5})
     text = anyprof(f"--format={format}", "--ignore=unwel", "program", path).stdout
-    text = page_data(text) if format == "html" else text
+    text = str(page_data(text)) if format == "html" else text
     assert "wanted" in text and "unwelcome" not in text
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from support.command import anyprof, build, build_and_run, codes, error, functions, run
 from support.command import self_times, snapshot, symbol_table
-from support.consumers import page_data
+from support.page_data import page_data
 from support.profiles import Gperftools
 from support.real_run import RealRun
 

@@ -1,11 +1,9 @@
 """Runs the programs that read anyprof's exports, and parses what they make of them."""
 
-import base64
 import html
 import json
 import os
 import re
-import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -81,12 +79,6 @@ def drawn_graph(path):
         for edge in graph.get("edges", [])
     }
     return text(graph), dict(nodes), edges
-
-
-def page_data(page):
-    """The JSON text that an HTML report unpacks when it opens."""
-    packed = max(re.findall("[A-Za-z0-9+/=]+", page), key=len)
-    return zlib.decompress(base64.b64decode(packed)).decode()
 
 
 def markdown_rows(path):
