@@ -1,12 +1,13 @@
-"""The HTML report, used in headless Chromium. Any console message fails a test."""
+"""The HTML report, used in headless browsers. Any console message fails a test."""
 
 import re
 from pathlib import Path
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import urlencode
 
 import pytest
 
 from support.command import anyprof, gnu_gprof
+from support.page_marks import in_both_browsers
 from support.scenario import CALLS, SECONDS, STACKS, TICKS, Scenario
 
 Keys = pytest.importorskip("selenium.webdriver.common.keys").Keys
@@ -16,22 +17,6 @@ HOSTILE = ["</script><img src=x>", "<!--", "=cmd()", "a;b", '"x|y"', "__proto__"
 
 def names(page):
     return [row["Function"] for row in page.grid("#functions")]
-
-
-def figures(page, selector="#figures"):
-    return dict(page.rows(f"{selector} > div"))
-
-
-def frames(page):
-    """(label, share of the width) of each frame, from the top down and left to right."""
-    width = "e.offsetWidth / e.parentNode.clientWidth"
-    return [
-        (text, round(share, 2)) for text, share in page.map(".frame", f"[e.textContent, {width}]")
-    ]
-
-
-def url_values(page):
-    return {k: v[0] for k, v in parse_qs(urlsplit(page.driver.current_url).fragment).items()}
 
 
 @pytest.fixture
@@ -46,7 +31,7 @@ def estimated(page, scenario):
 
 def test_summary_and_table_have_the_true_figures(estimated):
     assert estimated.text("h1") == "program"
-    assert figures(estimated) == {
+    assert estimated.figures() == {
         "Time": "2.00 s",
         "Samples": "200",
         "Calls": "17",
@@ -66,9 +51,9 @@ def test_a_saved_flat_profile_has_no_totals(page, scenario):
         gnu_gprof("-b", "-p", scenario.program, scenario.gmon(TICKS)).stdout
     )
     page.show("flat.txt")
-    assert figures(page)["Stacks"] == "None"
+    assert page.figures()["Stacks"] == "None"
     assert page.rows("#functions .row")[2][:4] == ["often", "8.0%", "0.16 s", "1"]
-    assert list(figures(page, "#chosen .figures")) == ["Self", "Calls"]
+    assert list(page.figures("#chosen .figures")) == ["Self", "Calls"]
 
 
 def test_sorting_and_searching(estimated):
@@ -99,7 +84,7 @@ def test_callers_and_callees_lead_on_and_the_back_button_returns(estimated):
     assert estimated.texts("#callees .name") == ["helper", "work"]
     assert estimated.texts("#functions [aria-selected=true] .name") == ["seldom"]
     estimated.find("#functions .name", "main").click()
-    assert url_values(estimated) == {"function": "main"}
+    assert estimated.choices() == {"function": "main"}
 
     for move, name in [("back", "seldom"), ("back", "work"), ("forward", "seldom")]:
         getattr(estimated.driver, move)()
@@ -111,22 +96,87 @@ def test_a_link_restores_what_was_on_the_screen(estimated):
     estimated.find(".c-calls button").click()
     estimated.find("#theme").click()
     estimated.find("#search").send_keys("e")
-    estimated.wait(lambda: "search" in url_values(estimated))
-    seen = estimated.text("#page"), frames(estimated), estimated.map("html", "e.dataset.theme")
-    estimated.open("report.html", urlencode(url_values(estimated)))
-    assert seen == (estimated.text("#page"), frames(estimated), ["dark"])
+    estimated.wait(lambda: "search" in estimated.choices())
+    seen = estimated.text("#page"), estimated.frames(), estimated.map("html", "e.dataset.theme")
+    estimated.open("report.html", urlencode(estimated.choices()))
+    assert seen == (estimated.text("#page"), estimated.frames(), ["dark"])
 
 
-def test_a_stale_or_mistyped_link_shows_the_usual_page(estimated):
-    seen = estimated.text("#page")
-    for zoom in "99", "-1", "1.5", "length":
-        estimated.open("report.html", f"function=gone&view=constructor&file=%zz&zoom={zoom}")
-        assert estimated.text("#page") == seen
+def test_a_stale_link_says_what_it_could_not_find(estimated):
+    estimated.open("report.html", "function=gone&view=constructor&file=%zz&zoom=main%0Aleft")
+    assert estimated.texts(".notice:not(:empty)") == [
+        "This page has no function gone.",
+        "There is no frame left here to zoom to.",
+    ]
+    assert estimated.text("#chosen") == "Choose a function."
+    assert len(estimated.frames()) == 7
+    estimated.open("report.html", "metric=wait&during=1..2&tracks=t&narrow=hide+library+z.so")
+    lacks = "metric wait", "range 1..2", "track t", "library z.so"
+    assert estimated.text(".notice") == " ".join(f"This profile has no {what}." for what in lacks)
+
+
+def test_a_link_zooms_to_the_same_function_in_a_new_recording(estimated, scenario):
+    estimated.find(".frame", "seldom").click()
+    link = estimated.choices()
+    estimated.show(scenario.program, scenario.gmon({"helper": 90, "work": 10}), **link)
+    assert estimated.frames()[:4] == [("all", 1), ("main", 1), ("seldom", 1), ("helper", 0.99)]
+
+
+@in_both_browsers
+def test_back_undoes_a_search_but_not_the_zoom_or_the_theme(estimated):
+    estimated.find(".frame", "seldom").click()
+    estimated.find("#search").send_keys("help")
+    estimated.find("#theme").click()
+    estimated.back()
+    assert estimated.choices() == {"zoom": "main\nseldom", "function": "seldom", "theme": "dark"}
+    assert (len(names(estimated)), len(estimated.frames())) == (5, 5)
+    estimated.back()
+    estimated.find("#search").send_keys("w")
+    estimated.back()
+    assert (estimated.choices(), len(names(estimated))) == ({"theme": "dark"}, 5)
+
+
+def test_matches_outside_the_zoom_are_counted_and_can_be_reached(estimated):
+    estimated.find(".frame", "often").click()
+    estimated.find("#search").send_keys("el")
+    assert estimated.text("#matches") == "2 matches, none in this zoom"
+    assert estimated.texts(".frame.unmatched") == []
+    for name in "seldom", "helper", "seldom":
+        estimated.find("#next-match").click()
+        assert estimated.texts(".frame:not(.above)")[0] == name
+    assert estimated.text("#matches") == "2 matches"
+
+
+@in_both_browsers
+def test_a_double_click_acts_once(page):
+    """In both places the first click brings another function under the pointer."""
+    Path("deep.folded").write_text(";".join(f"f{i}" for i in range(60)) + " 5\n")
+    page.show("deep.folded")
+    page.double_click(page.find(".frame", "f6"))
+    assert page.choices()["zoom"].endswith("\nf6")
+    page.double_click(page.find("#callers .name", "f5"))
+    assert page.text("#chosen h2") == "f5"
+
+
+def test_the_share_is_of_what_the_table_is_sorted_by(estimated):
+    estimated.find(".c-total button").click()
+    assert [row["Total share"] for row in estimated.grid("#functions")][:2] == ["100.0%", "53.0%"]
+    widths = estimated.map("#functions .bar i", "parseFloat(e.style.width)")
+    assert widths == [100, 53, 50, 45, 40]
+
+
+def test_without_stacks_focus_gives_figures_that_are_marked_as_estimates(estimated):
+    assert estimated.texts("#timeline, #metrics") == []
+    estimated.find("#functions .name", "seldom").click()
+    estimated.find("#focus-function").click()
+    rows = {row["Function"]: row["~Self"] for row in estimated.grid("#functions")}
+    assert rows == {"helper": "0.80 s", "work": "0.10 s", "main": "0.00 s", "seldom": "0.00 s"}
+    assert estimated.figures() == {"~Time": "0.90 s", "Stacks": "Estimated"}
 
 
 def test_a_flame_graph_from_arcs_is_called_an_estimate_and_zooms(estimated):
     assert estimated.texts("#flame-view .badge") == ["Estimate"]
-    assert frames(estimated) == [
+    assert estimated.frames() == [
         ("all", 1),
         ("main", 1),
         ("often", 0.53),
@@ -137,21 +187,22 @@ def test_a_flame_graph_from_arcs_is_called_an_estimate_and_zooms(estimated):
     ]
     assert estimated.texts(".frame.split") == ["work", "work"]
     estimated.find(".frame", "seldom").click()
-    assert frames(estimated)[2:] == [("seldom", 1), ("helper", 0.89), ("work", 0.11)]
+    assert estimated.frames()[2:] == [("seldom", 1), ("helper", 0.89), ("work", 0.11)]
     assert estimated.text("#chosen h2") == "seldom"
     estimated.find("#reset-zoom").click()
-    assert len(frames(estimated)) == 7
+    assert len(estimated.frames()) == 7
 
 
 def test_stacks_give_measured_times_and_no_call_counts(page, scenario):
     page.show(scenario.program, scenario.stacks(STACKS))
     assert page.texts("#flame-view .badge") == ["Measured"]
-    assert frames(page)[2:5] == [("seldom", 0.85), ("work", 0.45), ("helper", 0.4)]
+    assert page.frames()[2:5] == [("seldom", 0.85), ("work", 0.45), ("helper", 0.4)]
     assert page.texts(".frame.split") == []
     assert page.rows("#callers button") == [["seldom", "", "0.90 s"], ["often", "", "0.10 s"]]
     assert "Calls" not in page.grid("#functions")[0]
 
 
+@in_both_browsers
 def test_the_keyboard_alone_reaches_everything(estimated):
     def focused():
         return estimated.driver.switch_to.active_element.get_attribute("id")
@@ -167,13 +218,13 @@ def test_the_keyboard_alone_reaches_everything(estimated):
         if focused() != "flame":
             estimated.press(Keys.SHIFT, Keys.TAB)
     estimated.press(Keys.DOWN, Keys.DOWN, Keys.RIGHT, Keys.DOWN, Keys.ENTER)
-    assert frames(estimated) == [("all", 1), ("main", 1), ("seldom", 1), ("helper", 1)]
+    assert estimated.frames() == [("all", 1), ("main", 1), ("seldom", 1), ("helper", 1)]
     estimated.press(Keys.ESCAPE)
-    assert len(frames(estimated)) == 7
+    assert len(estimated.frames()) == 7
 
     estimated.find("#flame-tab").send_keys(Keys.RIGHT)
-    assert focused() == "source-tab"
-    assert estimated.map("[role=tabpanel]", "e.id") == ["source-view"]
+    assert focused() == "tree-tab"
+    assert estimated.map("[role=tabpanel]", "e.id") == ["tree-view"]
 
 
 def test_cycles_and_recursion_are_named_rather_than_given_time(page):
@@ -185,8 +236,8 @@ def test_cycles_and_recursion_are_named_rather_than_given_time(page):
         ["ping", "7×", "", "recursion"],
         ["pong", "4×", "", "in cycle"],
     ]
-    assert figures(page, "#chosen dl")["Calls"] == "5 + 7 to itself"
-    assert frames(page)[2:] == [("cycle", 1), ("ping", 0.75), ("pong", 0.25)]
+    assert page.figures("#chosen dl")["Calls"] == "5 + 7 to itself"
+    assert page.frames()[2:] == [("cycle", 1), ("ping", 0.75), ("pong", 0.25)]
 
 
 def test_only_the_rows_in_view_are_drawn(page):
@@ -236,7 +287,7 @@ def test_saved_results_need_no_executable(page, scenario, kind):
     page.show("saved")
     times = {row["Function"]: row["Self"] for row in page.grid("#functions")}
     assert times == {name: f"{SECONDS.get(name, 0):.2f} s" for name in scenario.names}
-    assert ("often", 0.53) in frames(page)
+    assert ("often", 0.53) in page.frames()
     page.find("#source-tab").click()
     assert ("No source lines" in page.text("#source-problem")) == (kind == "gprof text")
 
@@ -247,7 +298,7 @@ def test_a_profile_with_no_samples_says_so_in_every_view(page, calls):
     page.show(scenario.program, scenario.gmon({}))
     assert "no-samples" in page.texts("#diagnostics .badge")
     assert len(names(page)) == (5 if calls else 0)
-    for view in "flame", "source", "processes":
+    for view in "flame", "tree", "source", "processes":
         page.find(f"#{view}-tab").click()
         assert page.text("[role=tabpanel]")
         assert not re.search("NaN|undefined|null|Infinity", page.text("#page"))
@@ -255,12 +306,12 @@ def test_a_profile_with_no_samples_says_so_in_every_view(page, calls):
 
 def test_focus_narrows_the_page(page, scenario):
     page.show("--focus=seldom", scenario.program, scenario.stacks(STACKS))
-    assert figures(page)["Time"] == "1.70 s"
+    assert page.figures()["Time"] == "1.70 s"
     assert "often" not in names(page)
 
     page.show("--focus=seldom", scenario.program, scenario.gmon(TICKS), function="main")
     assert page.texts("#functions [aria-selected=true] .c-self") == ["–"]
-    assert figures(page, "#chosen dl")["Self"].strip() == "left out"
+    assert page.figures("#chosen dl")["Self"].strip() == "left out"
 
 
 def test_names_stay_text(page):
@@ -288,10 +339,41 @@ def test_the_page_asks_for_nothing_and_its_policy_forbids_it(estimated):
 
 def test_a_narrow_window_needs_no_sideways_scrolling(estimated):
     estimated.resize(380, 700)
-    for view in "flame", "source", "processes":
+    for view in "flame", "tree", "source", "processes":
         estimated.find(f"#{view}-tab").click()
         assert estimated.map("html", "e.scrollWidth <= e.clientWidth") == [True]
     assert estimated.map("#functions .row .c-name", "e.offsetWidth > 120") == [True] * 5
+
+
+def test_in_a_narrow_window_nothing_jumps_away_or_scrolls_off(page, scenario):
+    in_view = "e.getBoundingClientRect().top >= 0 && e.getBoundingClientRect().top < innerHeight"
+    files = [scenario.gmon(TICKS, f"gmon.out.rank{i}") for i in range(8)]
+    page.resize(390, 700)
+    page.show(scenario.program, *files, view="processes")
+    assert page.texts("#heat thead .heat") == files
+    assert set(page.map("#heat thead .heat", "e.scrollWidth <= e.clientWidth")) == {True}
+    page.script("document.getElementById('heat-box').scrollLeft = 400")
+    assert min(page.map("#heat th:first-child", "e.getBoundingClientRect().left")) > 0
+    page.find("#chosen .link").click()
+    assert page.map("#source-tab, #source", in_view) == [True, True]
+
+    page.open("report.html")
+    page.find("#search").send_keys("w")
+    page.script("document.getElementById('search').scrollIntoView({block: 'center'})")
+    place = page.map("#search", "e.getBoundingClientRect().top")
+    page.press(Keys.BACKSPACE)
+    page.wait(lambda: not page.choices())
+    assert page.map("#search", "e.getBoundingClientRect().top") == place
+    assert page.script("return scrollY") > 0
+
+
+@in_both_browsers
+def test_a_file_that_was_cut_short_says_so(estimated):
+    text = Path("report.html").read_text()
+    for end in text.index("<style>") + 99, text.index('<script type="module"') - 99, -999:
+        Path("cut.html").write_text(text[:end])
+        estimated.open("cut.html")
+        assert estimated.text("body").startswith("This file was cut short.")
 
 
 def test_a_damaged_page_says_so(estimated):

@@ -1,10 +1,11 @@
 """The HTML report's source view."""
 
+import re
 from pathlib import Path
 
 import pytest
 
-from support.command import PROGRAMS, build, build_and_run, symbol_table
+from support.command import PROGRAMS, build, build_and_run, built_with, run, symbol_table
 from support.gmon import Gmon
 from support.scenario import CALLS, STACKS, TICKS, Scenario
 
@@ -48,6 +49,30 @@ def test_stacks_measure_a_line_and_count_recursion_once(page):
     page.show(scenario.program, scenario.stacks(stacks), function="often", view="source")
     row = lines(page)[scenario.line("often")]
     assert (row["Self"], row["Callees"]) == ("0.16 s", "0.40 s")
+
+
+@pytest.mark.skipif(not built_with("CAPSTONE"), reason="built without Capstone")
+def test_instructions_stand_under_their_line_and_follow_the_selection(page):
+    scenario = Scenario(CALLS)
+    listing = run("objdump", "--disassemble=work", "--no-show-raw-insn", scenario.program).stdout
+    addresses = re.findall(r"^ +([0-9a-f]+):", listing, re.M)
+    hot = [address for address in addresses if int(address, 16) <= scenario.inside("work")][-1]
+    operands = scenario.program, scenario.stacks(STACKS)
+
+    def timed():
+        rows = page.grid("#source")
+        return [(r["Line"] or r["Source"].split()[0], r["Self"]) for r in rows if r["Self"]]
+
+    page.show(*operands, view="source", function="work", narrow="hide function seldom", full=1)
+    page.find("#code").click()
+    assert timed() == [(str(scenario.line("work")), "0.10 s"), (hot, "0.10 s")]
+    assert page.texts(".instruction .faint")[:8] == addresses[:8]
+
+    page.show("--no-source", *operands, view="source", code=1)
+    assert page.texts(".instruction, #code") == []
+    run("strip", "--strip-debug", scenario.program)
+    page.show(*operands, view="source")
+    assert timed() == [(hot, "1.00 s")]
 
 
 def test_inlined_time_shows_at_the_line_that_called_it_too(page):
