@@ -1,37 +1,7 @@
 /* Runs an entry's call frame instructions as far as an address; see section 6.4.2 of DWARF 5. */
 #include "formats/unwind/call_frames.h"
 
-enum {
-    CFA_NOP,
-    CFA_ADVANCE_LOC1 = 2,
-    CFA_ADVANCE_LOC2,
-    CFA_ADVANCE_LOC4,
-    CFA_OFFSET_EXTENDED,
-    CFA_RESTORE_EXTENDED,
-    CFA_UNDEFINED,
-    CFA_SAME_VALUE,
-    CFA_REGISTER,
-    CFA_REMEMBER_STATE,
-    CFA_RESTORE_STATE,
-    CFA_DEF_CFA,
-    CFA_DEF_CFA_REGISTER,
-    CFA_DEF_CFA_OFFSET,
-    CFA_DEF_CFA_EXPRESSION,
-    CFA_EXPRESSION,
-    CFA_OFFSET_EXTENDED_SF,
-    CFA_DEF_CFA_SF,
-    CFA_DEF_CFA_OFFSET_SF,
-    CFA_VAL_OFFSET,
-    CFA_VAL_OFFSET_SF,
-    CFA_VAL_EXPRESSION,
-    CFA_NEGATE_RA_STATE = 0x2d,
-    CFA_GNU_ARGS_SIZE,
-    /* These three have an operand in their low bits. */
-    CFA_ADVANCE_LOC = 0x40,
-    CFA_OFFSET = 0x80,
-    CFA_RESTORE = 0xc0,
-    CFA_OPERAND_MASK = 0x3f,
-};
+#include "formats/unwind/opcodes.h"
 
 enum { MOST_REMEMBERED = 8 };
 

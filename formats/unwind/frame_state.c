@@ -1,26 +1,7 @@
 /* Compilers and assembly code use few of DWARF's operations for frames, and no branches. */
 #include "formats/unwind/frame_state.h"
 
-enum {
-    OP_DEREF = 0x06,
-    OP_CONST1U = 0x08, /* Then signed and unsigned ones of each size. */
-    OP_CONST8S = 0x0f,
-    OP_CONSTU,
-    OP_CONSTS,
-    OP_DROP = 0x13,
-    OP_AND = 0x1a,
-    OP_MINUS = 0x1c,
-    OP_MUL = 0x1e,
-    OP_OR = 0x21,
-    OP_PLUS,
-    OP_PLUS_UCONST,
-    OP_SHL,
-    OP_GE = 0x2a,
-    OP_LIT0 = 0x30,
-    OP_LIT31 = 0x4f,
-    OP_BREG0 = 0x70,
-    OP_BREG31 = 0x8f,
-};
+#include "formats/unwind/opcodes.h"
 
 enum { DEEPEST_EXPRESSION = 16 };
 

@@ -1,37 +1,6 @@
 #include "runtime/frame_row.h"
 
-/* DW_CFA_*. The first three have an operand in their low six bits. */
-enum {
-    ADVANCE_LOC = 0x40,
-    OFFSET = 0x80,
-    RESTORE = 0xc0,
-    OPERAND_BITS = 0x3f,
-    NOP = 0x00,
-    ADVANCE_LOC1 = 0x02,
-    ADVANCE_LOC2,
-    ADVANCE_LOC4,
-    OFFSET_EXTENDED,
-    RESTORE_EXTENDED,
-    UNDEFINED,
-    SAME_VALUE,
-    REGISTER,
-    REMEMBER_STATE,
-    RESTORE_STATE,
-    DEF_CFA,
-    DEF_CFA_REGISTER,
-    DEF_CFA_OFFSET,
-    DEF_CFA_EXPRESSION,
-    EXPRESSION,
-    OFFSET_EXTENDED_SF,
-    DEF_CFA_SF,
-    DEF_CFA_OFFSET_SF,
-    VAL_OFFSET,
-    VAL_OFFSET_SF,
-    VAL_EXPRESSION,
-    NEGATE_RA_STATE_WITH_PC = 0x2c,
-    NEGATE_RA_STATE,
-    GNU_ARGS_SIZE,
-};
+#include "formats/unwind/opcodes.h"
 
 enum { MOST_REMEMBERED = 4 };
 
@@ -77,22 +46,22 @@ static Place take_expression(Run *run, PlaceKind kind)
 static Place take_place(Run *run, unsigned code)
 {
     switch (code) {
-    case OFFSET_EXTENDED:
-    case OFFSET_EXTENDED_SF:
-        return (Place){PLACE_AT_OFFSET, .offset = take_offset(run, code == OFFSET_EXTENDED_SF)};
-    case VAL_OFFSET:
-    case VAL_OFFSET_SF:
-        return (Place){PLACE_IS_OFFSET, .offset = take_offset(run, code == VAL_OFFSET_SF)};
-    case REGISTER:
+    case CFA_OFFSET_EXTENDED:
+    case CFA_OFFSET_EXTENDED_SF:
+        return (Place){PLACE_AT_OFFSET, .offset = take_offset(run, code == CFA_OFFSET_EXTENDED_SF)};
+    case CFA_VAL_OFFSET:
+    case CFA_VAL_OFFSET_SF:
+        return (Place){PLACE_IS_OFFSET, .offset = take_offset(run, code == CFA_VAL_OFFSET_SF)};
+    case CFA_REGISTER:
         return (Place){PLACE_IS_REGISTER, .number = take_uleb(&run->steps)};
-    case EXPRESSION:
+    case CFA_EXPRESSION:
         return take_expression(run, PLACE_AT_EXPRESSION);
-    case VAL_EXPRESSION:
+    case CFA_VAL_EXPRESSION:
         return take_expression(run, PLACE_IS_EXPRESSION);
-    case UNDEFINED:
+    case CFA_UNDEFINED:
         return (Place){.kind = PLACE_NOWHERE};
     default:
-        run->steps.failed |= code != SAME_VALUE;
+        run->steps.failed |= code != CFA_SAME_VALUE;
         return (Place){.kind = PLACE_UNCHANGED};
     }
 }
@@ -100,16 +69,17 @@ static Place take_place(Run *run, unsigned code)
 static bool define_frame(Run *run, unsigned code)
 {
     Place *frame = &run->row.frame;
-    bool has_register = code == DEF_CFA || code == DEF_CFA_SF || code == DEF_CFA_REGISTER;
+    bool has_register =
+        code == CFA_DEF_CFA || code == CFA_DEF_CFA_SF || code == CFA_DEF_CFA_REGISTER;
     if (has_register) {
         frame->kind = PLACE_IS_REGISTER;
         frame->number = take_uleb(&run->steps);
     }
-    if (code == DEF_CFA || code == DEF_CFA_OFFSET)
+    if (code == CFA_DEF_CFA || code == CFA_DEF_CFA_OFFSET)
         frame->offset = (int64_t)take_uleb(&run->steps);
-    else if (code == DEF_CFA_SF || code == DEF_CFA_OFFSET_SF)
+    else if (code == CFA_DEF_CFA_SF || code == CFA_DEF_CFA_OFFSET_SF)
         frame->offset = take_offset(run, true);
-    else if (code == DEF_CFA_EXPRESSION)
+    else if (code == CFA_DEF_CFA_EXPRESSION)
         *frame = take_expression(run, PLACE_IS_EXPRESSION);
     else
         return has_register;
@@ -118,19 +88,19 @@ static bool define_frame(Run *run, unsigned code)
 
 static void take_long_step(Run *run, unsigned code)
 {
-    if (code >= ADVANCE_LOC1 && code <= ADVANCE_LOC4) {
-        size_t size = (size_t)1 << (code - ADVANCE_LOC1);
+    if (code >= CFA_ADVANCE_LOC1 && code <= CFA_ADVANCE_LOC4) {
+        size_t size = (size_t)1 << (code - CFA_ADVANCE_LOC1);
         run->location += take_unsigned(&run->steps, size) * run->entry->code_factor;
-    } else if (code == REMEMBER_STATE && run->remembered_count < MOST_REMEMBERED) {
+    } else if (code == CFA_REMEMBER_STATE && run->remembered_count < MOST_REMEMBERED) {
         run->remembered[run->remembered_count++] = run->row;
-    } else if (code == RESTORE_STATE && run->remembered_count) {
+    } else if (code == CFA_RESTORE_STATE && run->remembered_count) {
         run->row = run->remembered[--run->remembered_count];
-    } else if (code == RESTORE_EXTENDED) {
+    } else if (code == CFA_RESTORE_EXTENDED) {
         restore_place(run, take_uleb(&run->steps));
-    } else if (code == GNU_ARGS_SIZE) {
+    } else if (code == CFA_GNU_ARGS_SIZE) {
         take_uleb(&run->steps);
-    } else if (code != NOP && code != NEGATE_RA_STATE && code != NEGATE_RA_STATE_WITH_PC &&
-               !define_frame(run, code)) {
+    } else if (code != CFA_NOP && code != CFA_NEGATE_RA_STATE &&
+               code != CFA_NEGATE_RA_STATE_WITH_PC && !define_frame(run, code)) {
         uint64_t number = take_uleb(&run->steps);
         set_place(run, number, take_place(run, code));
     }
@@ -140,12 +110,12 @@ static bool run_steps(Run *run, Input steps, uintptr_t address)
 {
     run->steps = steps;
     while (run->steps.next < run->steps.end && !run->steps.failed && run->location <= address) {
-        unsigned code = (unsigned)take_unsigned(&run->steps, 1), operand = code & OPERAND_BITS;
-        if (code - operand == ADVANCE_LOC)
+        unsigned code = (unsigned)take_unsigned(&run->steps, 1), operand = code & CFA_OPERAND_MASK;
+        if (code - operand == CFA_ADVANCE_LOC)
             run->location += operand * run->entry->code_factor;
-        else if (code - operand == OFFSET)
-            set_place(run, operand, take_place(run, OFFSET_EXTENDED));
-        else if (code - operand == RESTORE)
+        else if (code - operand == CFA_OFFSET)
+            set_place(run, operand, take_place(run, CFA_OFFSET_EXTENDED));
+        else if (code - operand == CFA_RESTORE)
             restore_place(run, operand);
         else
             take_long_step(run, code);

@@ -1,26 +1,7 @@
 #include "runtime/rules.h"
 
+#include "formats/unwind/opcodes.h"
 #include "runtime/frame_row.h"
-
-/* The DW_OP_* of the expressions that compilers, linkers and hand-written code use. */
-enum {
-    OP_DEREF = 0x06,
-    OP_CONST1U = 0x08,
-    OP_CONST8S = 0x0f,
-    OP_CONSTU,
-    OP_CONSTS,
-    OP_DROP = 0x13,
-    OP_AND = 0x1a,
-    OP_MINUS = 0x1c,
-    OP_PLUS = 0x22,
-    OP_PLUS_UCONST,
-    OP_SHL,
-    OP_GE = 0x2a,
-    OP_LIT0 = 0x30,
-    OP_LIT31 = 0x4f,
-    OP_BREG0 = 0x70,
-    OP_BREG31 = 0x8f,
-};
 
 enum { CONSTANT = -2, MOST_OPERANDS = 8 };
 
