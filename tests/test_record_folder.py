@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.command import build, functions, report, snapshot
+from support.command import build, codes, functions, report, run, snapshot
 from support.recorder import SOURCES, inclusive, library, near, needs_recorder, program, record
 
 pytestmark = needs_recorder
@@ -36,6 +36,17 @@ def test_a_run_keeps_its_names_after_a_rebuild_in_place(flag):
     record(program("lives.c", flag), "return")
     build(SOURCES / "calls.c", "-pthread", flag)
     assert inclusive(functions(snapshot("prof"))["work"]) == near(0.2)
+
+
+@pytest.mark.parametrize("stripping", ["--strip-all", "--strip-debug"])
+def test_lines_are_kept_and_not_missed_when_only_the_debug_file_is_gone(stripping):
+    built = program("lives.c", "-g")
+    run("objcopy", "--only-keep-debug", built, "lives.debug")
+    run("objcopy", stripping, "--add-gnu-debuglink=lives.debug", built)
+    record(built, "return")
+    document = snapshot(travel("lives.debug"))
+    assert "debug-missing" not in codes(document)
+    assert "work.h" in report("--format=csv", "--by=line", "copy")
 
 
 def test_a_killed_program_has_its_names():

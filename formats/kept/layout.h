@@ -5,7 +5,6 @@
 
 enum {
     NAMES_ALL_SYMBOLS = 1 << 0,
-    NAMES_OWN_LINES = 1 << 1,
     NAMES_CONTESTED = 1 << 2,
     NAMES_BIG_ENDIAN = 1 << 3,
     NAMES_LIBRARY = 1 << 4,

@@ -6,7 +6,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "formats/debug/debug_info.h"
 
 enum { LONGEST_BASE = 100, LONGEST_ID = 32 };
 
@@ -28,7 +27,6 @@ const char *names_file_name(Arena *arena, const char *module_path, Bytes build_i
 void names_describe(const Image *module, NamesFacts *facts)
 {
     facts->symbol_count = module->symbols.count;
-    facts->had_own_lines = debug_info_is_in(module);
     facts->checksum =
         module->build_id.size ? 0 : (uint32_t)crc32_z(0, module->bytes.data, module->bytes.size);
 }

@@ -24,13 +24,13 @@ typedef struct {
     uint64_t symbol_count; /* Of the whole module. */
     uint32_t checksum;     /* Of the module's file if it has no build id; else 0. */
     bool has_all_symbols;  /* And not only those in and around the ranges. */
-    bool had_own_lines;    /* The module's own file held debug information. */
     bool is_contested;     /* Different builds with no id were recorded at this path. */
 } NamesFacts;
 
 typedef struct {
     NamesFacts facts;
     Image image; /* Without code, and with its extents found. It points into `file`. */
+    bool has_lines;
     File file;
 } Names;
 

@@ -114,7 +114,6 @@ static void read_module(Reader *reader, Names *names)
     NamesFacts *facts = &names->facts;
     uint64_t flags = number(reader);
     facts->has_all_symbols = flags & NAMES_ALL_SYMBOLS;
-    facts->had_own_lines = flags & NAMES_OWN_LINES;
     facts->is_contested = flags & NAMES_CONTESTED;
     image->kind = flags & NAMES_LIBRARY ? IMAGE_LIBRARY : IMAGE_EXECUTABLE;
     image->is_relocatable = flags & NAMES_RELOCATABLE;
@@ -182,12 +181,13 @@ static void read_positions(Reader *reader, KeptLines *lines)
     }
 }
 
-static void read_lines(Reader *reader, Image *image)
+static void read_lines(Reader *reader, Names *names)
 {
     KeptLines *lines = allocate(1, sizeof *lines);
     lines->interface = (LineSource){.find = find, .close = close_lines};
-    image->lines = &lines->interface;
+    names->image.lines = &lines->interface;
     read_positions(reader, lines);
+    names->has_lines = lines->positions.count;
     uint64_t end = 0;
     for (size_t left = row_count(reader, 3); left; left--) {
         LineRun run = {.code = next_range(reader, &end)};
@@ -214,7 +214,7 @@ static bool parse(Names *names, Error *error)
     for (size_t left = row_count(&reader, 2); left; left--)
         ARRAY_PUSH(&names->facts.ranges, next_range(&reader, &end));
     read_symbols(&reader, &names->image);
-    read_lines(&reader, &names->image);
+    read_lines(&reader, names);
     ARRAY_FREE(&reader.strings);
     return cursor_check(&reader.cursor, "its tables", error) &&
            (!reader.is_malformed || FAIL(error, "damaged: a table holds an impossible value"));

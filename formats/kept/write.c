@@ -66,7 +66,6 @@ static uint64_t flag_if(bool holds, unsigned flag)
 static uint64_t module_flags(const Image *module, const NamesFacts *facts)
 {
     return flag_if(facts->has_all_symbols, NAMES_ALL_SYMBOLS) |
-           flag_if(facts->had_own_lines, NAMES_OWN_LINES) |
            flag_if(facts->is_contested, NAMES_CONTESTED) |
            flag_if(module->target.big_endian, NAMES_BIG_ENDIAN) |
            flag_if(module->kind == IMAGE_LIBRARY, NAMES_LIBRARY) |

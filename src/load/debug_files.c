@@ -13,6 +13,7 @@
 typedef struct {
     LineSource interface;
     DebugContext context;
+    Diagnostics held; /* Until debug_report_to. */
     const Image *image;
     bool has_searched, has_opened;
     ImageFile debug_file, mini_file;
@@ -235,6 +236,7 @@ static void detach(LineSource *interface)
         attachment->source->close(attachment->source);
     image_file_free(&attachment->debug_file);
     image_file_free(&attachment->mini_file);
+    diagnostics_free(&attachment->held);
     free(attachment);
 }
 
@@ -244,12 +246,12 @@ static void locate(const DebugContext *context, const Image *referrer, const cha
     list_moved_places(referrer, recorded_path, build_id, context->search_paths, arena, places);
 }
 
-void debug_attach(Image *image, const SearchPaths *paths, Diagnostics *diagnostics)
+void debug_attach(Image *image, const SearchPaths *paths)
 {
     Attachment *attachment = allocate(1, sizeof *attachment);
     *attachment = (Attachment){
         .interface = {find, detach, survey},
-        .context = {.diagnostics = diagnostics, .locate = locate, .search_paths = paths},
+        .context = {.diagnostics = &attachment->held, .locate = locate, .search_paths = paths},
         .image = image};
     image->lines = &attachment->interface;
     if (image->has_symbol_list || !has_lost_symbols(image))
@@ -259,4 +261,27 @@ void debug_attach(Image *image, const SearchPaths *paths, Diagnostics *diagnosti
         adopt_symbols(image, attachment->debug_image);
     else
         adopt_mini_symbols(attachment, image);
+}
+
+static Attachment *attachment_of(const Image *image)
+{
+    return image->lines && image->lines->find == find ? (Attachment *)image->lines : NULL;
+}
+
+void debug_report_to(const Image *image, Diagnostics *diagnostics)
+{
+    Attachment *attachment = attachment_of(image);
+    if (!attachment || attachment->context.diagnostics == diagnostics)
+        return;
+    diagnostics_append(diagnostics, &attachment->held, NULL);
+    attachment->context.diagnostics = diagnostics;
+}
+
+bool debug_file_has_lines(const Image *image)
+{
+    Attachment *attachment = attachment_of(image);
+    if (!attachment)
+        return false;
+    search_debug_file(attachment);
+    return attachment->debug_image && debug_info_is_in(attachment->debug_image);
 }

@@ -1,6 +1,8 @@
 #include "load/kept_names.h"
 
 #include "base/text.h"
+#include "formats/debug/debug_info.h"
+#include "load/debug_files.h"
 
 static KeptModule *read_module(KeptNames *kept, const char *path, const Mapping *mapping)
 {
@@ -37,9 +39,9 @@ static bool is_as_good(KeptModule *module, const Image *found)
     NamesFacts now = {0};
     names_describe(found, &now);
     module->judged = found;
-    return module->is_as_good = now.checksum == then->checksum &&
-                                now.symbol_count >= then->symbol_count &&
-                                (now.had_own_lines || !then->had_own_lines);
+    return module->is_as_good =
+               now.checksum == then->checksum && now.symbol_count >= then->symbol_count &&
+               (!module->names.has_lines || debug_info_is_in(found) || debug_file_has_lines(found));
 }
 
 Image *kept_names_or(KeptNames *kept, Image *found, const char *folder, const Mapping *mapping,

@@ -66,10 +66,17 @@ static void prepare(Workspace *workspace, OpenFile *open)
     FOR_EACH (image, &open->file.slices) {
         /* As in GNU gprof, listed symbols have no source. */
         if (!image->has_symbol_list)
-            debug_attach(image, workspace->paths, workspace->diagnostics);
+            debug_attach(image, workspace->paths);
         image_find_extents(image);
     }
     open->is_prepared = true;
+}
+
+static Image *put_to_use(Workspace *workspace, Image *image)
+{
+    if (image)
+        debug_report_to(image, workspace->diagnostics);
+    return image;
 }
 
 ImageFile *workspace_open_executable(Workspace *workspace, Operand *operand,
@@ -98,6 +105,8 @@ ImageFile *workspace_open_executable(Workspace *workspace, Operand *operand,
     if (options.symbol_list && !replace_symbols(&open->file, options.symbol_list, error))
         return NULL;
     prepare(workspace, open);
+    FOR_EACH (image, &open->file.slices)
+        put_to_use(workspace, image);
     return &open->file;
 }
 
@@ -168,7 +177,7 @@ static Image *open_slice(Workspace *workspace, const char *path, const Mapping *
 Image *workspace_open_library(Workspace *workspace, const char *path, const Target *target,
                               const Image *program, Error *error)
 {
-    return open_slice(workspace, path, NULL, target, program, error);
+    return put_to_use(workspace, open_slice(workspace, path, NULL, target, program, error));
 }
 
 /* libm.so.6 and libm.so.6.0.1 are one library: a recording has the name that links resolve to. */
@@ -288,7 +297,7 @@ static Image *find_module(void *context, const ModuleQuery *query, Error *error)
         return kernel_symbols(&workspace->kernel, mapping, query->target, &caches);
     }
     image = kept_names_or(&workspace->kept, image, workspace->profile_folder, mapping, error);
-    return image ? image : fetch_file(workspace, query);
+    return put_to_use(workspace, image ? image : fetch_file(workspace, query));
 }
 
 ModuleFinder workspace_finder(Workspace *workspace)
