@@ -98,6 +98,16 @@ static void explain(Profile *profile, const SampleSelection *selection, double w
     diagnostics_make_lasting(diagnostics, first);
 }
 
+static bool choose_metric(Profile *profile, const char *name, const Diagnostics *diagnostics,
+                          Error *error)
+{
+    if (profile_choose_metric(profile, name, error))
+        return true;
+    const Diagnostic *why = diagnostics_find(diagnostics, DIAG_NO_WAITING);
+    Error absence = *error;
+    return why && FAIL(error, "%s. %s", absence.message, why->message);
+}
+
 bool profile_select(Profile *profile, const SampleSelection *selection, bool keeps_other_metrics,
                     Diagnostics *diagnostics, Error *error)
 {
@@ -107,7 +117,7 @@ bool profile_select(Profile *profile, const SampleSelection *selection, bool kee
     if (!select_tracks(profile, selection, error) ||
         !select_window(profile, &selection->window, error) ||
         !select_functions(profile, selection, diagnostics, error) ||
-        !profile_choose_metric(profile, selection->metric, error))
+        !choose_metric(profile, selection->metric, diagnostics, error))
         return false;
     if (cuts) {
         explain(profile, selection, chosen_amount(profile, &before), had_calls, diagnostics);
