@@ -14,6 +14,7 @@ enum { LONGEST_DURATION = 1000000 };
 static bool set_frequency(void *target, const Option *option, const char *value, Error *error)
 {
     uint64_t *frequency = option_field(target, option);
+    ((Request *)target)->has_frequency = true;
     return (parse_unsigned(value, 10, frequency) && *frequency >= 1 &&
             *frequency <= RECORDER_MAX_FREQUENCY) ||
            FAIL(error, "'%s' is not a whole number from 1 to %d", value, RECORDER_MAX_FREQUENCY);
@@ -44,8 +45,8 @@ static bool set_duration(void *target, const Option *option, const char *value, 
 static const Option record_options[] = {
     {'o', "output", TAKES_VALUE, "FOLDER", "where to record (default: anyprof.out)",
      option_set_text, offsetof(Request, folder)},
-    {'F', "frequency", TAKES_VALUE, "HZ", "samples per CPU second (default: 1000)", set_frequency,
-     offsetof(Request, frequency)},
+    {'F', "frequency", TAKES_VALUE, "HZ", "samples per CPU second (default: 1000 at first)",
+     set_frequency, offsetof(Request, frequency)},
     {0, "append", TAKES_NOTHING, NULL, "add to an earlier recording in the folder", option_set_flag,
      offsetof(Request, appends)},
     {0, "overwrite", TAKES_NOTHING, NULL, "replace an earlier recording in the folder",

@@ -14,5 +14,5 @@ typedef struct {
     double duration; /* In seconds; 0 for as long as the program runs. */
     pid_t process;   /* One that already runs, or 0. */
     char **command;  /* Ends with NULL. It is NULL itself if there is a `process`. */
-    bool appends, overwrites, is_cpu_only;
+    bool appends, overwrites, is_cpu_only, has_frequency;
 } Request;
