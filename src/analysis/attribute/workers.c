@@ -34,6 +34,7 @@ typedef enum { CODE_OWN, CODE_OPENMP, CODE_SYSTEM } Code;
 typedef struct {
     bool is_known, has_own_code;
     bool is_worker;
+    uint32_t site;   /* The stack that called the run-time. */
     uint32_t entry;  /* The stack of the first frame in the run-time, or NO_INDEX. */
     uint32_t body;   /* The function that the run-time then called, or NO_INDEX. */
     uint32_t opener; /* The stack that called the body. */
@@ -60,6 +61,7 @@ static Standing advance(const Joining *joining, Standing standing, Stack frame, 
     uint32_t function = function_at(profile, frame.location);
     Code code = joining->codes[profile->functions.items[function].module];
     if (standing.entry == NO_INDEX && code == CODE_OPENMP) {
+        standing.site = frame.caller;
         standing.entry = index;
         standing.is_worker = !standing.has_own_code;
     } else if (standing.entry != NO_INDEX && standing.body == NO_INDEX && code == CODE_OWN) {
@@ -77,7 +79,7 @@ static Standing standing_of(Joining *joining, const Sample *sample)
     for (; at != NO_INDEX && !joining->standings[at].is_known; at = stacks[at].caller)
         ARRAY_PUSH(&joining->path, at);
     Standing standing = at == NO_INDEX
-                            ? (Standing){true, false, false, NO_INDEX, NO_INDEX, NO_INDEX}
+                            ? (Standing){true, false, false, NO_INDEX, NO_INDEX, NO_INDEX, NO_INDEX}
                             : joining->standings[at];
     while (joining->path.count) {
         at = joining->path.items[--joining->path.count];
@@ -93,13 +95,25 @@ static int compare_openings(const void *left, const void *right, UNUSED const vo
     return COMPARE(a->time, b->time);
 }
 
+/* A thread that has done its part waits in the run-time, while the workers go on with the body. */
+static Standing with_body(Joining *joining, const SampleArray *samples, const PairMap *by_site,
+                          Standing standing)
+{
+    uint32_t in_body = standing.entry != NO_INDEX && standing.body == NO_INDEX
+                           ? pair_map_get(by_site, standing.site, 0)
+                           : NO_INDEX;
+    return in_body == NO_INDEX ? standing : standing_of(joining, &samples->items[in_body]);
+}
+
 static void list_openings(Joining *joining, const SampleArray *samples)
 {
-    CLEANUP(pair_map_free) PairMap openers = {0};
+    CLEANUP(pair_map_free) PairMap openers = {0}, by_site = {0};
     FOR_EACH (sample, samples) {
         Standing standing = standing_of(joining, sample);
         if (!standing.is_worker && standing.entry != NO_INDEX)
             *pair_map_slot(&openers, sample->track, 0) = 0;
+        if (!standing.is_worker && standing.body != NO_INDEX)
+            *pair_map_slot(&by_site, standing.site, 0) = (uint32_t)(sample - samples->items);
     }
     FOR_EACH (sample, samples) {
         Standing standing = standing_of(joining, sample);
@@ -107,9 +121,10 @@ static void list_openings(Joining *joining, const SampleArray *samples)
             clock_amount(&joining->profile->clocks.items[sample->clock], sample->weight);
         if (standing.is_worker || pair_map_get(&openers, sample->track, 0) == NO_INDEX)
             continue;
-        if (standing.body != NO_INDEX)
+        Standing region = with_body(joining, samples, &by_site, standing);
+        if (region.body != NO_INDEX)
             ARRAY_PUSH(&joining->openings,
-                       (Opening){standing.body, sample->time, standing.opener, amount});
+                       (Opening){region.body, sample->time, region.opener, amount});
         ARRAY_PUSH(&joining->openings, (Opening){ANY_BODY, sample->time, standing.entry, amount});
     }
     ARRAY_SORT(&joining->openings, compare_openings, NULL);
@@ -149,14 +164,23 @@ static const Opening *draw(Joining *joining, size_t at, size_t last)
     return &openings[at];
 }
 
-/* From the nearest slice in which the body was opened. */
+/* Whether an opening thread was sampled in a slice after `from`, up to `to`. */
+static bool was_seen_between(const Joining *joining, uint32_t from, uint32_t to)
+{
+    size_t at = position_of(joining, (Opening){.body = ANY_BODY, .time = from + 1});
+    return at < joining->openings.count && joining->openings.items[at].time <= to;
+}
+
+/* From this slice. A thread that has no sample in it is where it was last seen, since it must run
+ * to open another region. If that was elsewhere, the nearest slice with the body decides. */
 static const Opening *choose_opening(Joining *joining, uint32_t body, uint32_t time)
 {
     const Opening *openings = joining->openings.items;
     size_t at = position_of(joining, (Opening){.body = body, .time = time});
     bool has_later = at < joining->openings.count && openings[at].body == body;
     if (at && openings[at - 1].body == body &&
-        (!has_later || time - openings[at - 1].time <= openings[at].time - time))
+        (!has_later || !was_seen_between(joining, openings[at - 1].time, time) ||
+         time - openings[at - 1].time <= openings[at].time - time))
         at = position_of(joining, openings[at - 1]);
     else if (!has_later)
         return NULL;

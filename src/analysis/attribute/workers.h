@@ -8,5 +8,6 @@
 bool uses_openmp(const Recording *recording);
 
 /* Moves the workers' samples, all of one process, under the stacks that opened their regions. If
- * several did so within one slice of time, they share the workers' samples as they do their own. */
+ * several did so within one slice of time, they share the workers' samples as they do their time in
+ * it. */
 void join_workers(Profile *profile, SampleArray *samples);

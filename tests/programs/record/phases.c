@@ -1,6 +1,4 @@
 /* Two phases that share one parallel region, in which each of three threads does equal work. */
-#include <unistd.h>
-
 #include "work.h"
 
 KEEP void work(double seconds)
@@ -32,7 +30,6 @@ KEEP void reaction(void)
 int main(void)
 {
     diffusion();
-    usleep(500000); /* Workers are joined by slices of time, which must not hold both phases. */
     reaction();
     return 0;
 }
