@@ -24,7 +24,8 @@ RECORDER_FLAGS := -O2 -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -mg
 RECORDER_STAND_INS := $(addprefix $(BUILD)/stand-ins/,libc.so.6 libpthread.so.0 libdl.so.2)
 # Lazy binding would run the loader in a signal handler.
 RECORDER_LDFLAGS := -shared -nostdlib -Wl,--no-as-needed,--hash-style=both \
-	-Wl,-z,now,-z,defs,-z,nodelete,--build-id,-soname,$(RECORDER_NAME)
+	-Wl,-z,now,-z,defs,-z,nodelete,--build-id,-soname,$(RECORDER_NAME) \
+	-Wl,--version-script=src/runtime/link/versions.map
 
 program: recorder
 recorder: $(RECORDER_LIBRARY)

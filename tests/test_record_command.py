@@ -37,7 +37,7 @@ def test_streams_arguments_and_status_are_the_programs():
 
 
 @pytest.mark.parametrize(
-    "scene", ["block-all", "reset-all", "handle-urgent", "wait-urgent", "own-timer"]
+    "scene", ["block-all", "reset-all", "handle-urgent", "wait-urgent", "send-urgent", "own-timer"]
 )
 def test_signals_work_as_usual_and_do_not_stop_sampling(scene):
     built = program("signals.c")

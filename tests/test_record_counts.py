@@ -66,6 +66,13 @@ def test_each_process_has_its_own_file(scene, expected):
     assert both["total"] == near(sum(expected.values()))
 
 
+def test_a_child_with_no_stack_at_all_names_its_program():
+    built = build(SOURCES / "lives.c", "-O2", "-pthread")
+    record(built, "unsampled-child", options=["--cpu-only"])
+    assert [bytes(built) in path.read_bytes() for path in recordings()] == [True, True]
+    assert inclusive(functions(snapshot("prof"))["work"]) == near(0.1)
+
+
 def test_moncontrol_pauses_counts_and_samples():
     record(program("lives.c"), "moncontrol")
     document = snapshot("prof")

@@ -30,6 +30,13 @@ def test_signals_and_small_stacks(scene, flags):
     assert seconds_of_work() == near(0.2)
 
 
+def test_go_gets_its_preemption_signals_and_has_whole_stacks():
+    no_tables = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
+    record(build(SOURCES / "like_go.c", "-O2", "-fno-omit-frame-pointer", *no_tables))
+    assert seconds_of_work() == near(0.31)
+    assert not codes(snapshot("prof"), "warning")
+
+
 def test_time_with_the_signal_blocked_goes_to_no_function():
     record(fragile(), "hide")
     document = snapshot("prof")

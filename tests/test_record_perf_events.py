@@ -8,7 +8,18 @@ from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, anyprof, build, codes, functions, run, snapshot, tool
+from support.command import (
+    ANYPROF,
+    anyprof,
+    build,
+    codes,
+    error,
+    functions,
+    report,
+    run,
+    snapshot,
+    tool,
+)
 from support.recorder import SOURCES, inclusive, needs_recorder, record
 
 pytestmark = needs_recorder
@@ -41,6 +52,13 @@ def test_a_static_program(perf_events):
     # An event also runs while a hypervisor has the processor, which the program's clock does not.
     assert (totals["light"], totals["heavy"]) == pytest.approx((0.15, 0.45), rel=0.25)
     assert inclusive(functions(snapshot("prof"))["named_worker"]) == pytest.approx(0.6, rel=0.25)
+
+
+def test_a_static_program_has_no_figure_for_waiting_and_the_reason(perf_events):
+    record(waits("-static"), "two-phases")
+    assert "tell only root" in report("--format=top", "prof")
+    for metric in ("wait", "wall"):
+        assert "tell only root" in error(f"--metric={metric}", "prof")
 
 
 def test_a_static_program_keeps_its_status(perf_events):

@@ -4,6 +4,7 @@ import gzip
 import json
 import platform
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -54,6 +55,17 @@ def test_frame_pointers_stand_in_for_unwind_tables():
     assert inclusive(functions(snapshot("prof"))["recurses"]) == pytest.approx(0.3, abs=0.06)
 
 
+def test_the_stack_of_a_constructor_is_whole():
+    Path("early.c").write_text(
+        '#include "work.h"\n__attribute__((constructor)) void early(void) { burn(0.2); }'
+    )
+    build(Path("early.c").resolve(), "-O2", f"-I{SOURCES}", "-fPIC", "-shared", output="early.so")
+    record(program("calls.c", "-Wl,--no-as-needed", "./early.so"), 0, 1)
+    document = snapshot("prof")
+    assert inclusive(functions(document)["early"]) == near(0.2)
+    assert not codes(document, "warning")
+
+
 def test_a_fiber_with_a_small_stack():
     record(program("stacks.c"), "in_fiber")
     assert inclusive(functions(snapshot("prof"))["work"]) == near(0.3)
@@ -88,6 +100,13 @@ def test_a_rate_that_the_kernel_refuses_is_noted():
 def test_time_does_not_depend_on_the_frequency(frequency):
     record(program("lives.c"), "return", options=[f"--frequency={frequency}"])
     assert snapshot("prof")["total"] == near(0.2)
+
+
+def test_time_is_right_across_the_change_to_a_lower_rate():
+    record(build(SOURCES / "varied.c", "-O2", "-pthread"), 1, 1.5)
+    document = snapshot("prof")
+    assert inclusive(functions(document)["wander"]) == near(1.5)
+    assert not codes(document, "warning")
 
 
 def test_time_in_mcount_is_overhead_with_a_stack():

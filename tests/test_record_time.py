@@ -1,11 +1,21 @@
 """Waiting, times, threads and parallel phases, against the programs' own clocks."""
 
+import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, build, codes, functions, report, snapshot
-from support.recorder import SOURCES, environment, inclusive, near, needs_recorder, record
+from support.command import ANYPROF, anyprof, build, codes, functions, report, snapshot
+from support.recorder import (
+    SOURCES,
+    environment,
+    inclusive,
+    near,
+    needs_recorder,
+    record,
+    time_of_anyprof,
+)
 
 pytestmark = needs_recorder
 
@@ -39,6 +49,23 @@ def test_each_wait_goes_to_the_function_that_waited():
     assert waiting.get("computes", 0) < 0.05
     assert snapshot("prof")["metric"] == "cpu"
     assert seconds_in()["computes"] == near(0.2)
+
+
+def test_brief_waits_are_shared_by_length_and_not_by_number():
+    lines = record(build(SOURCES / "naps.c", "-O2"), 4000).stdout.splitlines()
+    blocked = {name: float(seconds) for name, seconds in map(str.split, lines)}
+    waiting = seconds_in("--metric=wait")
+    assert waiting["main"] == pytest.approx(sum(blocked.values()), rel=0.1)
+    # A sixth by length and a half by number, from some 300 looks.
+    share = blocked["short_nap"] / sum(blocked.values())
+    assert waiting["short_nap"] / waiting["main"] == pytest.approx(share, abs=0.15)
+
+
+def test_a_thread_that_blocks_all_the_time_keeps_its_time():
+    used = float(record(build(SOURCES / "handoffs.c", "-O2", "-pthread"), 200_000).stdout)
+    document = snapshot("prof")
+    assert document["total"] == near(used - time_of_anyprof())
+    assert not codes(document, "warning")
 
 
 def test_wall_time_adds_up_to_the_threads_life():
@@ -103,3 +130,27 @@ def test_the_work_of_openmp_threads_belongs_to_its_phase(compiler):
     record(built, env=environment(OMP_WAIT_POLICY="passive", OMP_DYNAMIC="false"))
     found = seconds_in()
     assert (found["diffusion"], found["reaction"]) == (near(0.3), near(0.75))
+
+
+def test_the_gate_fails_a_build_that_has_lost_its_parallel_loop():
+    """The loop waits, so its threads overlap however few CPUs are free."""
+    source = (SOURCES / "fetches.c").read_text()
+    texts = {"parallel": source, "serial": source.replace("#pragma omp parallel for", "//")}
+    for name, text in texts.items():
+        Path(name).mkdir()
+        Path(name, "fetches.c").write_text(text)
+        build(
+            Path(name, "fetches.c").resolve(),
+            "-O2",
+            "-fopenmp",
+            f"-I{SOURCES}",
+            output=f"{name}/fetches",
+        )
+    settings = environment(OMP_WAIT_POLICY="passive", OMP_DYNAMIC="false")
+    for name in texts:
+        anyprof("record", "-o", f"{name}/prof", f"{name}/fetches", env=settings)
+    gate = ["diff", "--fail-over=50", "--format=json", "parallel/prof", "serial/prof"]
+    document = json.loads(anyprof(*gate, status=2).stdout)
+    assert document["elapsed"]["new"]["self"] > 4.8
+    assert document["elapsed"]["time_change"]["regression"]
+    assert not document["total"]["time_change"]["regression"]

@@ -100,9 +100,9 @@ static void add_clocks(Reader *reader)
 {
     static const char *const metrics[] = {METRIC_CPU, METRIC_WAIT, METRIC_RUNNABLE};
     Recording *recording = reader->recording;
+    bool is_even = !reader->header.thinning && !(reader->header.flags & RECORDER_UNEVEN);
     for (Spent spent = 0; spent < SPENT_KINDS; spent++) {
-        if (spent == SPENT_ON_CPU ? !reader->header.thinning
-                                  : !(reader->header.flags & RECORDER_WATCHED))
+        if (spent == SPENT_ON_CPU ? is_even : !(reader->header.flags & RECORDER_WATCHED))
             continue;
         ARRAY_PUSH(&recording->other_clocks,
                    (Clock){metrics[spent], UNIT_SECONDS, SAMPLED_UNEVENLY, MICROSECONDS, 1, 0, 0});
@@ -398,6 +398,11 @@ static void explain_limits(const Reader *reader)
             diagnostics, DIAG_NOT_RECORDED,
             "the command became another program, whose time is missing; to be recorded, that must "
             "inherit the environment and be neither static nor set-id");
+    if (header->flags & RECORDER_FROM_OUTSIDE)
+        diagnose(diagnostics, DIAG_NO_WAITING,
+                 "waiting was not recorded, since perf events tell only root where a thread "
+                 "blocks; to see it, have anyprof record start a dynamically linked build, without "
+                 "--duration");
     if (header->lost_samples)
         diagnose(diagnostics, DIAG_LOST_SAMPLES,
                  "the kernel dropped at least %" PRIu32

@@ -70,6 +70,7 @@ void recorder_write(const Recording *recording, uint64_t lost_samples, Output *o
     RecorderHeader header = {
         .version = RECORDER_VERSION,
         .header_size = sizeof header,
+        .flags = RECORDER_FROM_OUTSIDE,
         .machine = recording->target.machine == MACHINE_X86 ? ELF_X86_64 : ELF_AARCH64,
         .process_id = recording->process_id,
         .rank = recording->has_rank ? recording->rank : RECORDER_NO_RANK,

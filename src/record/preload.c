@@ -118,6 +118,10 @@ static void describe_run(Run *run)
     folder_announce(&run->folder);
     if (run->request->is_cpu_only)
         setenv(RECORDER_CPU_ONLY_VARIABLE, "1", 1);
+    if (run->request->has_frequency)
+        unsetenv(RECORDER_USUAL_RATE_VARIABLE);
+    else
+        setenv(RECORDER_USUAL_RATE_VARIABLE, "1", 1);
     setenv(RECORDER_FREQUENCY_VARIABLE, arena_format(arena, "%" PRIu64, run->request->frequency),
            1);
     setenv(RECORDER_CLOCK_VARIABLE,

@@ -35,7 +35,7 @@ static void check_environment(char *const environment[])
         return;
     SECTION;
     if (store_is_ours())
-        module_at((uintptr_t)check_environment); /* A child of fork may have no file yet. */
+        modules_name_program(); /* A child of fork may have no file yet. */
     store_set_flag(RECORDER_LOST_CHILD);
 }
 

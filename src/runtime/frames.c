@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "runtime/modules.h"
 #include "runtime/store.h"
 #include "runtime/table.h"
 
@@ -96,6 +97,7 @@ uint32_t frames_add_stack(Stack *stack, Trail *trail)
 
 uint32_t frames_add_mark(uint8_t flag)
 {
+    modules_name_program();
     return find_or_add((StackFrame){0}, flag | FRAME_IS_INNERMOST, 0, MOST_FRAMES - 1);
 }
 

@@ -14,6 +14,8 @@
 #define RECORDER_FOLDER_VARIABLE "ANYPROF_RECORD_FOLDER"
 #define RECORDER_RUN_VARIABLE "ANYPROF_RECORD_RUN"
 #define RECORDER_FREQUENCY_VARIABLE "ANYPROF_RECORD_FREQUENCY"
+/* If set, that frequency is only the default. */
+#define RECORDER_USUAL_RATE_VARIABLE "ANYPROF_RECORD_USUAL_RATE"
 /* If set, no thread is added to watch the others, so only CPU time is recorded. */
 #define RECORDER_CPU_ONLY_VARIABLE "ANYPROF_RECORD_CPU_ONLY"
 /* "PID:OWN:CHILDREN": the nanoseconds of CPU time that the first process and its children had used
@@ -49,7 +51,10 @@ enum {
     RECORDER_WATCHED = 32,     /* Time off the CPU is recorded too. */
     RECORDER_LOST_CHILD = 64,  /* A program was started without the recorder's environment. */
     RECORDER_KNOWS_CHILDREN =
-        128, /* The first process ended in order, so children_time is whole. */
+        128,                     /* The first process ended in order, so children_time is whole. */
+    RECORDER_FROM_OUTSIDE = 256, /* With perf events, and not by the preloaded library. */
+    RECORDER_UNEVEN = 512,       /* Much of the time is of threads that were slowed to the tick. */
+    RECORDER_USUAL_RATE = 1024,  /* No frequency was asked for, so busy threads are slowed too. */
 };
 
 /* Integers are little-endian, and times are nanoseconds. */

@@ -40,7 +40,7 @@ static bool find_slide(Segments segments, uintptr_t address, uint64_t offset, ui
     return false;
 }
 
-static void find_build_id(const Elf64_Phdr *segment, LoadedElf *elf)
+static void read_notes(const Elf64_Phdr *segment, LoadedElf *elf)
 {
     uintptr_t at = elf->slide + segment->p_vaddr, end = at + segment->p_filesz;
     uintptr_t padding = segment->p_align == 8 ? 7 : 3;
@@ -57,6 +57,7 @@ static void find_build_id(const Elf64_Phdr *segment, LoadedElf *elf)
             elf->build_id = (const uint8_t *)contents;
             elf->build_id_size = note->n_descsz;
         }
+        elf->is_go |= note->n_namesz >= sizeof "Go" && memcmp(note + 1, "Go", sizeof "Go") == 0;
         at = (contents + note->n_descsz + padding) & ~padding;
     }
 }
@@ -76,6 +77,7 @@ bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf)
     if (!find_segments(region->file_start, &segments) ||
         !find_slide(segments, address, region->offset + (address - region->start), &elf->slide))
         return false;
+    elf->entry = elf->slide + ((const Elf64_Ehdr *)region->file_start)->e_entry;
     for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++) {
         uintptr_t at = elf->slide + segment->p_vaddr;
         if (segment->p_type == PT_LOAD)
@@ -85,7 +87,7 @@ bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf)
         if (segment->p_type == PT_GNU_EH_FRAME)
             elf->unwind_index = at;
         if (segment->p_type == PT_NOTE)
-            find_build_id(segment, elf);
+            read_notes(segment, elf);
     }
     for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++) {
         uintptr_t at = elf->slide + segment->p_vaddr;

@@ -10,6 +10,8 @@ typedef struct {
     uintptr_t unwind_start, unwind_end; /* The segment that holds it. */
     const uint8_t *build_id;
     size_t build_id_size;
+    uintptr_t entry;
+    bool is_go;
 } LoadedElf;
 
 /* False unless `address`, which lies in `region`, is in the code of an ELF file. */

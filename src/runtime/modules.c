@@ -2,6 +2,7 @@
 
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "runtime/loaded_elf.h"
 #include "runtime/probe.h"
@@ -20,7 +21,7 @@ static Module modules[RECORDER_MAX_MODULES];
 static size_t module_count;
 Lock unload_lock;
 static uint64_t unloads_finished, unloads_running;
-static uintptr_t program_code;
+static uintptr_t program_code, loader_start;
 static uintptr_t initial_code[1024]; /* An address in each module that was there at the start. */
 static size_t initial_count;
 
@@ -97,6 +98,8 @@ static Module describe(const Region *region, uintptr_t address, LoadedElf *elf)
         elf->end = elf->code_end = region->end;
     }
     module.start = elf->start;
+    module.is_go = elf->is_go;
+    module.loader_entry = elf->start == loader_start ? elf->entry : 0;
     module.code_start = elf->code_start;
     module.code_end = elf->code_end;
     module.unwind_index = elf->unwind_index;
@@ -149,11 +152,16 @@ static const Module *discover(uintptr_t address)
     return module;
 }
 
-const Module *module_at(uintptr_t address)
+/* The program comes first in every file, even if it is never sampled. */
+void modules_name_program(void)
 {
-    /* The program comes first in every file, even if it is never sampled. */
     if (!LOAD(module_count))
         discover(program_code);
+}
+
+const Module *module_at(uintptr_t address)
+{
+    modules_name_program();
     const Module *module = known_module_at(address);
     return module || !probe_range(&(Probe){0}, address, 1) ? module : discover(address);
 }
@@ -187,6 +195,7 @@ void modules_start(void)
 {
     dl_iterate_phdr(note_initial, NULL);
     program_code = initial_code[0];
+    loader_start = getauxval(AT_BASE);
     if (!module_at(program_code) && store_is_usable())
         COMPLAIN("cannot read /proc/self/maps, so no address can be named; mount /proc");
 }

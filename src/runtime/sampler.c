@@ -16,12 +16,21 @@ enum {
     /* With more threads than CPUs, one can run between the ticks for a long time. So this many do
      * not wait for a tick to get their event. */
     EAGER_THREADS = 256,
+    /* The kernel stops and starts an event's timer whenever its thread blocks, which takes up to
+     * 10 microseconds in a virtual machine. Between shorter runs than this, the tick must do. */
+    SHORTEST_RUN_WITH_EVENT = 500 * MICROSECOND,
+    PACING_INTERVAL = 10 * MILLISECOND,
+    /* Each of its signals takes up to 50, and a thread that has run this long has samples enough.
+     */
+    USUAL_TIME_WITH_EVENT = NANOSECONDS,
+    LONGEST_USUAL_PERIOD = 4 * MILLISECOND,
 };
 
 /* The time of threads that ended before their first sample. The first sample of another thread
  * stands for them. */
 static uint64_t orphaned_time;
 static uint64_t started_threads;
+static uint64_t slowed_time; /* Of threads that gave up their event. */
 
 static uint64_t period(void)
 {
@@ -44,12 +53,48 @@ static void speed_up(Sampler *sampler)
     sampler->kernel_time = kernel_time_by_ticks();
 }
 
+static uint64_t times_blocked(void)
+{
+    struct rusage used = {0};
+    SYSTEM_CALL(getrusage, RUSAGE_THREAD, &used);
+    return (uint64_t)used.ru_nvcsw;
+}
+
+static void note_slowed(uint64_t time)
+{
+    uint64_t all = ADD(slowed_time, time);
+    if (all > NANOSECONDS / 20 && all > LOAD(store_header()->sampled_time) / 10)
+        store_set_flag(RECORDER_UNEVEN);
+}
+
+/* Decides whether the thread's event is worth its cost. */
+static void pace(Sampler *sampler, uint64_t now)
+{
+    uint64_t time = now - sampler->paced_at, blocks = times_blocked(),
+             run = time / (blocks - sampler->blocks + 1);
+    sampler->paced_at = now;
+    sampler->blocks = blocks;
+    if (sampler->is_slowed)
+        note_slowed(time);
+    bool has_enough = now > USUAL_TIME_WITH_EVENT && tick() <= LONGEST_USUAL_PERIOD &&
+                      store_header()->flags & RECORDER_USUAL_RATE;
+    if (sampler->timers.event && (has_enough || run < SHORTEST_RUN_WITH_EVENT)) {
+        timers_end_event(&sampler->timers);
+        sampler->event_time = 0;
+        sampler->is_slowed = true;
+    } else if (sampler->is_slowed && !has_enough && run > 2 * (uint64_t)SHORTEST_RUN_WITH_EVENT) {
+        sampler->is_slowed = sampler->has_sped_up = false;
+    }
+}
+
 void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock, bool is_held)
 {
     /* Not the trail's frames, whose pages would then all be in use. */
     memset(sampler, 0, offsetof(Sampler, trail.frames));
     sampler->thread = thread;
-    sampler->charged = sampler->held_since = clock;
+    sampler->is_held = is_held;
+    sampler->blocks = clock ? times_blocked() : 0;
+    sampler->charged = sampler->held_since = sampler->paced_at = clock;
     timers_make_tick(&sampler->timers);
     if (is_held)
         return;
@@ -61,6 +106,7 @@ void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock, bool i
 void sampler_hold(Sampler *sampler)
 {
     timers_silence(&sampler->timers);
+    sampler->is_held = true;
     sampler->has_sped_up = false;
     sampler->event_time = 0;
     sampler->held_since = read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -68,6 +114,7 @@ void sampler_hold(Sampler *sampler)
 
 void sampler_resume(Sampler *sampler)
 {
+    sampler->is_held = false;
     sampler->charged += read_clock(CLOCK_THREAD_CPUTIME_ID) - sampler->held_since;
     timers_start_tick(&sampler->timers, period());
 }
@@ -93,7 +140,8 @@ static uint64_t thinned_period(void)
 void sampler_stop(Sampler *sampler)
 {
     timers_stop(&sampler->timers);
-    int64_t owed = time_owed(sampler, read_clock(CLOCK_THREAD_CPUTIME_ID));
+    int64_t owed = time_owed(sampler, sampler->is_held ? sampler->held_since
+                                                       : read_clock(CLOCK_THREAD_CPUTIME_ID));
     if (owed <= 0)
         return;
     sampler->charged += (uint64_t)owed;
@@ -167,12 +215,14 @@ void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack
     }
     if (before / PROCESS_CLOCK_INTERVAL != sampler->charged / PROCESS_CLOCK_INTERVAL)
         store_note_clocks();
-    if (!sampler->has_sped_up)
+    if (now - sampler->paced_at >= PACING_INTERVAL)
+        pace(sampler, now);
+    if (!sampler->has_sped_up && !sampler->is_slowed)
         speed_up(sampler);
     sampler->has_been_sampled = true;
 }
 
 void sampler_reset(void)
 {
-    orphaned_time = started_threads = 0;
+    orphaned_time = started_threads = slowed_time = 0;
 }

@@ -8,12 +8,14 @@
 
 typedef struct {
     Timers timers;
-    bool has_been_sampled, has_sped_up;
-    uint64_t charged;     /* How much of the thread's CPU clock has been given out. */
-    uint64_t event_time;  /* Periods of the event that are still to be given out. */
-    uint64_t kernel_time; /* kernel_time_by_ticks() at the last tick. */
-    uint64_t next_walk;   /* No stack is walked until the thread's clock reaches this. */
-    uint64_t held_since;  /* By the thread's clock. */
+    bool has_been_sampled, has_sped_up, is_held;
+    bool is_slowed;            /* It goes without an event, which would cost too much. */
+    uint64_t paced_at, blocks; /* Its clock, and how often it had blocked, when that was decided. */
+    uint64_t charged;          /* How much of the thread's CPU clock has been given out. */
+    uint64_t event_time;       /* Periods of the event that are still to be given out. */
+    uint64_t kernel_time;      /* kernel_time_by_ticks() at the last tick. */
+    uint64_t next_walk;        /* No stack is walked until the thread's clock reaches this. */
+    uint64_t held_since;       /* By the thread's clock. */
     uint32_t last_frame;
     ThreadEntry *thread;
     SampleCache cache;

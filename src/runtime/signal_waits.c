@@ -5,6 +5,7 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
+#include "runtime/letters.h"
 #include "runtime/signals.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments come with their own. */
@@ -51,7 +52,7 @@ EXPORT int sigtimedwait(Set set, siginfo_t *signal, Limit limit)
     int number;
     do
         number = NEXT(sigtimedwait)(set, signal, limit);
-    while (number == SAMPLE_SIGNAL && signal_source(signal) != SOURCE_PROGRAM);
+    while (number == SAMPLE_SIGNAL && !letters_claim(signal));
     return number;
 }
 

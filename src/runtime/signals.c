@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/machine.h"
+#include "runtime/modules.h"
 #include "runtime/store.h"
 #include "runtime/threads.h"
 
@@ -66,7 +67,7 @@ static void postpone(siginfo_t *signal, ucontext_t *context)
     program_blocks = false;
     long process = SYSTEM_CALL(getpid);
     if (signal->si_code == SI_TKILL)
-        SYSTEM_CALL(tgkill, process, SYSTEM_CALL(gettid), SAMPLE_SIGNAL);
+        letters_send_to_self(signal);
     else if (SYSTEM_CALL(rt_sigqueueinfo, process, SAMPLE_SIGNAL, signal) < 0)
         SYSTEM_CALL(kill, process, SAMPLE_SIGNAL);
 }
@@ -96,21 +97,34 @@ static void deliver(siginfo_t *signal, ucontext_t *context)
     thread_set_held(mask_of(&context->uc_sigmask) & SIGNAL_BIT); /* That mask comes back now. */
 }
 
+/* Go stops its threads with this signal, by a raw system call, and sends no second one until the
+ * first has come. It expects stray ones, so our ticks make up for any that was lost. */
+static bool is_handled_by_go(void)
+{
+    sighandler_t handler = LOAD(program_action.sa_handler);
+    const Module *module = is_handler(handler) ? known_module_at((uintptr_t)handler) : NULL;
+    return module && module->is_go;
+}
+
 static void handle(int number, siginfo_t *signal, void *context)
 {
     (void)number;
     Interruption interruption = {signal_source(signal), context};
+    bool goes_to_go = false;
     signal_return_address = plain_address((uintptr_t)__builtin_return_address(0));
     if (interruption.source != SOURCE_PROGRAM) {
-        has_broken_wait |= mask_of(&((ucontext_t *)context)->uc_sigmask) & SIGNAL_BIT;
         inside_recorder = true;
         thread_interrupt(&interruption);
+        goes_to_go = interruption.source == SOURCE_TICK && !program_blocks && is_handled_by_go();
         inside_recorder = false;
-    } else if (program_blocks) {
-        postpone(signal, context);
-    } else {
-        deliver(signal, context);
     }
+    if (letters_claim(signal)) {
+        (program_blocks ? postpone : deliver)(signal, context);
+        return;
+    }
+    has_broken_wait |= mask_of(&((ucontext_t *)context)->uc_sigmask) & SIGNAL_BIT;
+    if (goes_to_go)
+        deliver(signal, context);
 }
 
 void signals_start(void)

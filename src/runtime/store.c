@@ -53,6 +53,8 @@ bool store_configure(void)
         return false;
     draft.frequency = (uint32_t)text_take_number(&frequency, 10);
     describe_program(&draft);
+    if (environment_value(environ, RECORDER_USUAL_RATE_VARIABLE))
+        draft.flags |= RECORDER_USUAL_RATE;
     store_reset();
     read_clocks_at_launch();
     return draft.frequency >= 1 && draft.frequency <= RECORDER_MAX_FREQUENCY;
@@ -62,7 +64,7 @@ bool store_configure(void)
  * mcount. */
 void store_reset(void)
 {
-    draft.flags = header->flags & RECORDER_INSTRUMENTED;
+    draft.flags = header->flags & (RECORDER_INSTRUMENTED | RECORDER_USUAL_RATE);
     draft.size = sizeof draft;
     draft.first_clock = draft.last_clock = draft.paused_time = 0;
     draft.elapsed = draft.watcher_time = draft.longest_slice = 0;

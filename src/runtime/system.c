@@ -112,6 +112,19 @@ void *find_next(void **cache, const char *name)
     return found == &absent ? NULL : found;
 }
 
+#pragma weak dlvsym /* musl has no versions. */
+
+void *find_next_version(void **cache, const char *name, const char *version)
+{
+    if (!LOAD(*cache) && dlvsym) {
+        void *found = dlvsym(RTLD_NEXT, name, version);
+        if (!found)
+            dlerror();
+        STORE(*cache, found);
+    }
+    return find_next(cache, name);
+}
+
 static struct iovec piece(const char *text)
 {
     return (struct iovec){(void *)text, strlen(text)};

@@ -84,6 +84,8 @@ extern Lock main_lock;
 
 /* The definition that one of ours stands in front of, or NULL. */
 void *find_next(void **cache, const char *name);
+/* The same, but of this version where the C library has it. */
+void *find_next_version(void **cache, const char *name, const char *version);
 #define DECLARE_NEXT(function) static void *next_##function
 #define NEXT(function) ((__typeof__(&(function)))find_next(&next_##function, #function))
 

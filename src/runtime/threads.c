@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <pthread.h>
 #include <threads.h>
 
 #include "runtime/machine.h"
@@ -46,6 +45,7 @@ Thread *threads_all(void)
 static void thread_give_back(Thread *thread)
 {
     LOCKED;
+    thread->handle = 0;
     thread->next_idle = idle;
     idle = thread;
 }
@@ -59,6 +59,8 @@ static void attach(Thread *thread, uint64_t clock)
     thread->exit_rounds = 0;
     pthread_setspecific(exit_key, thread);
     thread->entry = (ThreadEntry){.id = (uint32_t)SYSTEM_CALL(gettid)};
+    thread->letter.is_waiting = false;
+    STORE(thread->handle, pthread_self());
     signal_stack_install(&thread->signal_stack);
     sampler_start(&thread->sampler, &thread->entry, clock, is_sampling_held);
     waits_start(&thread->waits, &thread->entry, &thread->sampler.last_frame);
@@ -92,6 +94,11 @@ Thread *thread_current(void)
 {
     if (!current && !has_ended)
         attach(thread_borrow(), read_clock(CLOCK_THREAD_CPUTIME_ID));
+    return current;
+}
+
+Thread *thread_if_recorded(void)
+{
     return current;
 }
 
@@ -136,6 +143,8 @@ void thread_set_held(bool is_held)
         return;
     SECTION;
     is_sampling_held = is_held;
+    if (!is_held)
+        letters_discard_if_read();
     if (current)
         (is_held ? sampler_hold : sampler_resume)(&current->sampler);
 }

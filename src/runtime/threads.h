@@ -3,7 +3,10 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "runtime/calls.h"
+#include "runtime/letters.h"
 #include "runtime/sampler.h"
 #include "runtime/signal_stack.h"
 #include "runtime/waits.h"
@@ -15,6 +18,8 @@ struct Thread {
     _Alignas(16) char work_stack[24 << 10];
     SignalStack signal_stack;
     ThreadEntry entry;
+    pthread_t handle; /* 0 while no thread has this state. */
+    Letter letter;
     Waits waits;
     Calls calls;
     Sampler sampler;
@@ -39,6 +44,8 @@ void threads_finish(void);
 Thread *threads_all(void);
 /* Takes up a thread that began unseen. NULL once the thread has ended, or without memory. */
 Thread *thread_current(void);
+/* This one takes up none, and may be called outside the recorder. */
+Thread *thread_if_recorded(void);
 /* Runs the function on the calling thread's work stack, if it has one. */
 void thread_work(void (*function)(void *), void *argument);
 /* Holds or resumes the calling thread's sampling. This one may be called outside the recorder. */

@@ -63,7 +63,7 @@ bool timers_start_event(Timers *timers, uint64_t period)
     return timers->event;
 }
 
-static void end_event(Timers *timers)
+void timers_end_event(Timers *timers)
 {
     if (timers->event)
         SYSTEM_CALL(munmap, timers->event, page_size);
@@ -75,14 +75,14 @@ void timers_silence(Timers *timers)
     struct itimerspec never = {0};
     if (timers->has_timer)
         SYSTEM_CALL(timer_settime, timers->timer, 0, &never, NULL);
-    end_event(timers);
+    timers_end_event(timers);
 }
 
 void timers_stop(Timers *timers)
 {
     if (timers->has_timer)
         SYSTEM_CALL(timer_delete, timers->timer);
-    end_event(timers);
+    timers_end_event(timers);
     *timers = (Timers){0};
 }
 

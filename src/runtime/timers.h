@@ -25,6 +25,7 @@ typedef struct {
 void timers_make_tick(Timers *timers);
 void timers_start_tick(const Timers *timers, uint64_t period);
 bool timers_start_event(Timers *timers, uint64_t period);
+void timers_end_event(Timers *timers);
 /* Ends the event, but keeps the tick to be started again. */
 void timers_silence(Timers *timers);
 void timers_stop(Timers *timers);

@@ -8,6 +8,7 @@ enum {
     MAX_STEPS = 1 << 17,
     UNFOLDED_DEPTH = RECORDER_MAX_DEPTH / 2,
     RECENT_MODULES = 16,
+    LOADER_ENTRY_SIZE = 128,
     LARGEST_SEARCHED_FRAME = 64 << 10,
     /* As far as the general registers go. */
     CONTEXT_SIZE = offsetof(ucontext_t, uc_mcontext) + 36 * sizeof(uintptr_t)
@@ -184,6 +185,12 @@ static void search_for_frame_pointer(Walk *walk, uintptr_t pc)
     walk->registers.known |= found ? bit(REGISTER_FP) : 0;
 }
 
+/* It runs the libraries' constructors, and no table marks it as the outermost frame. */
+static bool is_loader_entry(const Module *module, uintptr_t address)
+{
+    return module->loader_entry && address - module->loader_entry < LOADER_ENTRY_SIZE;
+}
+
 static Step step(Walk *walk, uintptr_t signal_return)
 {
     uintptr_t pc = walk->registers.values[REGISTER_PC];
@@ -195,6 +202,9 @@ static Step step(Walk *walk, uintptr_t signal_return)
     if (!walk->module)
         return STEP_FAILED;
     const Rule *rule = rule_at(walk->module, pc - !is_interrupted);
+    /* A guess from there would find what its callees left behind, and so itself again. */
+    if (rule->kind == RULE_UNKNOWN && is_loader_entry(walk->module, pc))
+        return STEP_OUTERMOST;
     Step result = apply(walk, rule, false, signal_return);
     if (result == STEP_FAILED && walk->probe.copy && !(walk->registers.known & bit(REGISTER_FP)) &&
         walk->registers.known & bit(REGISTER_SP)) {
@@ -209,6 +219,10 @@ static Step step(Walk *walk, uintptr_t signal_return)
     if (result == STEP_FAILED &&
         (rule->kind != RULE_STEP || !(walk->registers.known & bit(REGISTER_SP))))
         result = apply(walk, &frame_pointer_rule, true, signal_return);
+    /* Go has no tables here, but keeps frame pointers up to the root of each stack. */
+    if (result == STEP_FAILED && rule->kind == RULE_UNKNOWN && !is_interrupted &&
+        walk->module->is_go)
+        return STEP_OUTERMOST;
     return result;
 }
 

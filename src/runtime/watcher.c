@@ -10,11 +10,13 @@
 #include "runtime/machine.h"
 #include "runtime/proc_files.h"
 #include "runtime/store.h"
+#include "runtime/table.h"
 #include "runtime/text.h"
 #include "runtime/threads.h"
 
 /* With many threads it looks less often, so as to use a hundredth of one CPU. */
 enum { INTERVAL = 10 * MILLISECOND, REST_PER_WORK = 100, LOOKS_PER_CHORE = 10 };
+enum { MOST_LATENESS = 100 * MICROSECOND, SHORT_REST = 2 * MILLISECOND, MOST_ATTEMPTS = 4 };
 
 static _Alignas(16) char own_stack[32 << 10];
 static WaitsWorkroom room;
@@ -65,17 +67,49 @@ static uint64_t look_at_all(unsigned round)
     return read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
 }
 
+/* A look that waits for a CPU gets one when a thread blocks, and so would see brief waits as often
+ * as long ones. With a short slice, which Linux has from 6.12 on, we need not wait. */
+static void ask_to_be_punctual(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice, deadline, period;
+    } settings = {0};
+    SYSTEM_CALL(prctl, PR_SET_TIMERSLACK, 1); /* Or we would wake with the program's timers. */
+    if (SYSTEM_CALL(sched_getattr, 0, &settings, sizeof settings) == 0 &&
+        settings.policy == SCHED_OTHER) {
+        settings.slice = 100 * MICROSECOND;
+        SYSTEM_CALL(sched_setattr, 0, &settings);
+    }
+}
+
+/* After a late wake-up it tries again, a few times. Rests vary, so as not to keep step. */
+static void rest_until_punctual(uint64_t rest, uint64_t seed)
+{
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++, rest = SHORT_REST) {
+        seed = hash_step(seed, rest);
+        rest += seed % (rest / 2) - rest / 4;
+        uint64_t due = store_now() + rest;
+        sleep_on(&must_stop, 0, rest);
+        if (store_now() < due + MOST_LATENESS)
+            return;
+    }
+}
+
 static int watch(void)
 {
     SYSTEM_CALL(prctl, PR_SET_NAME, "anyprof-watcher");
     bool is_apart = leave_descriptors();
     uint64_t usual_cost = 0;
+    ask_to_be_punctual();
     for (unsigned round = 1; !LOAD(must_stop) && !store_has_failed(); round++) {
         uint64_t rest = (uint64_t)INTERVAL << LOAD(store_header()->thinning);
-        sleep_on(&must_stop, 0,
-                 !is_apart                           ? 1
-                 : usual_cost * REST_PER_WORK > rest ? usual_cost * REST_PER_WORK
-                                                     : rest);
+        rest = usual_cost * REST_PER_WORK > rest ? usual_cost * REST_PER_WORK : rest;
+        if (is_apart)
+            rest_until_punctual(rest, round);
         if (round == 1 && !(is_apart && can_see_threads())) {
             store_clear_flag(RECORDER_WATCHED);
             break;

@@ -17,6 +17,7 @@ IMPORT(dlerror)
 IMPORT(dlsym)
 IMPORT(getauxval)
 IMPORT(pthread_key_create)
+IMPORT(pthread_self)
 IMPORT(pthread_setspecific)
 
 char **environ;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
@@ -58,6 +59,18 @@ KEEP void forks(void)
     }
     wait(NULL);
     work(3000, 0);
+}
+
+/* The child ends before the recorder has seen an address in it. */
+KEEP void forks_and_hides(void)
+{
+    work(10, 0.1);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(unsigned long){-1UL}, NULL, sizeof(unsigned long));
+    if (fork() == 0) {
+        burn(0.015);
+        _exit(0);
+    }
+    wait(NULL);
 }
 
 KEEP void execs(void)
@@ -151,6 +164,7 @@ int main(int argc, char **argv)
         {"abort", by_abort},
         {"kill", by_kill},
         {"fork", forks},
+        {"unsampled-child", forks_and_hides},
         {"exec", execs},
         {"moncontrol", pauses},
         {"brief-threads", brief_threads},

@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -138,6 +139,43 @@ KEEP void hides_from_samples(void)
     burn(0.3);
 }
 
+static void await_count(const volatile sig_atomic_t *count, int expected)
+{
+    for (time_t limit = time(NULL) + 30; *count < expected; sched_yield())
+        CHECK(time(NULL) < limit);
+}
+
+static volatile sig_atomic_t entered, released;
+
+/* While it runs, its signal is blocked and one of the recorder's becomes pending. */
+KEEP void slow_catcher(int number)
+{
+    if (!entered) {
+        burn(0.008);
+        entered = 1;
+        await_count(&released, 1);
+    }
+    catcher(number);
+}
+
+KEEP void *takes_two(void *unused)
+{
+    raise(SIGURG);
+    work();
+    return unused;
+}
+
+KEEP void sends_to_a_thread(void)
+{
+    pthread_t thread;
+    signal(SIGURG, slow_catcher);
+    CHECK(pthread_create(&thread, NULL, takes_two, NULL) == 0);
+    await_count(&entered, 1);
+    CHECK(pthread_kill(thread, SIGURG) == 0);
+    released = 1;
+    CHECK(pthread_join(thread, NULL) == 0 && caught == 2);
+}
+
 int main(int argc, char **argv)
 {
     static const Scene scenes[] = {
@@ -145,6 +183,7 @@ int main(int argc, char **argv)
         {"reset-all", resets_all},
         {"handle-urgent", handles_urgent},
         {"wait-urgent", waits_for_urgent},
+        {"send-urgent", sends_to_a_thread},
         {"own-timer", profiles_itself},
         {"poll", polls},
         {"count-in-handler", counts_in_handler},
