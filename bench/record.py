@@ -1,10 +1,13 @@
 #!/usr/bin/python3
 """Measures what "anyprof record" costs and how much it accounts for, against its targets.
 
-Costs are CPU time, from interleaved runs. Exits with 1 if a target is missed.
+Costs are the CPU time of all processes, from interleaved runs. The part "hour" takes that long, so it
+runs only on request. Exits with 1 if a target is missed.
 """
 
 import argparse
+import contextlib
+import ctypes
 import json
 import os
 import resource
@@ -20,6 +23,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ROOT / "tests" / "programs" / "record"
 ANYPROF = os.path.abspath(os.environ.get("ANYPROF", ROOT / "anyprof"))
 RECORD = [ANYPROF, "record", "--overwrite", "-o", "prof"]
+PR_SET_CHILD_SUBREAPER = 36
 SETTINGS = {
     "NO_AT_BRIDGE": "1",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -49,6 +53,9 @@ def build(source: str, output: str, *flags: str, compiler: str = "gcc") -> str:
 def cpu_seconds(command: Command) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     run(*command)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -56,6 +63,10 @@ def cpu_seconds(command: Command) -> float:
 def interleaved(rounds: int, *commands: Command) -> list[list[float]]:
     """One list of times for each round."""
     return [[cpu_seconds(command) for command in commands] for _ in range(rounds)]
+
+
+def folder_size() -> int:
+    return sum(path.stat().st_size for path in Path("prof").rglob("*") if path.is_file())
 
 
 def snapshot() -> Any:
@@ -85,12 +96,43 @@ def call_cost() -> Iterator[Row]:
     yield Row("cost of a call", f"{ours:.1f} ns", f"glibc's {glibc:.1f} ns", ours <= glibc)
 
 
-def sampling_cost() -> Iterator[Row]:
-    command = [build("callers.c", "callers"), 1000]
-    rounds = interleaved(15, command, [*RECORD, *command])
-    added = 100 * (statistics.median(recorded / plain for plain, recorded in rounds) - 1)
-    rate = snapshot()["recording"]["rate"]
-    yield Row(f"cost of sampling at {rate:g} Hz", f"{added:+.1f}%", "under 5%", added < 5)
+def overhead(name: str, program: str, size: int) -> Iterator[Row]:
+    """What a tool adds to an empty run is shown apart, as it does not grow with the run."""
+    perf = "perf record -q -N -F 1000 -e task-clock --call-graph dwarf -o perf.data".split()
+    gperftools = "env LD_PRELOAD=libprofiler.so.0 CPUPROFILE=cpu CPUPROFILE_FREQUENCY=1000".split()
+    tools = {
+        "anyprof": RECORD,
+        "anyprof -F 1000": [*RECORD, "-F", "1000"],
+        "perf record -F 1000": perf,
+        "gperftools": ["sh", "-c", 'exec "$@" 2>/dev/null', "sh", *gperftools],
+    }
+    empty, full = (
+        interleaved(3, *([*prefix, program, argument] for prefix in ([], *tools.values())))
+        for argument in (0, size)
+    )
+    if not Path("cpu").exists():
+        sys.exit("gperftools wrote no profile; is libprofiler.so.0 installed?")
+    plain = statistics.median(times[0] for times in full)
+    for index, tool in enumerate(tools, 1):
+        fixed = statistics.median(times[index] - times[0] for times in empty)
+        low, middle, high = sorted(100 * ((times[index] - fixed) / times[0] - 1) for times in full)
+        result = f"{middle:+.1f}% ({low:+.1f} to {high:+.1f}), and {1000 * fixed:.0f} ms"
+        row = Row(f"{name}, {plain:.1f} s: {tool}", result)
+        yield row._replace(target="under 3%", is_met=middle < 3) if tool == "anyprof" else row
+
+
+def computing() -> Iterator[Row]:
+    yield from overhead("CPU-bound", build("callers.c", "callers"), 12_000)
+
+
+def waiting() -> Iterator[Row]:
+    yield from overhead("a million waits", build("handoffs.c", "handoffs"), 1_000_000)
+
+
+def hour() -> Iterator[Row]:
+    run(*RECORD, build("server.c", "server"), 16, 3600, timeout=4000)
+    size = folder_size() / 1e6
+    yield Row("an hour of 16 threads, no two stacks alike", f"{size:.1f} MB", "50 MB", size < 50)
 
 
 def callers() -> Iterator[Row]:
@@ -104,10 +146,9 @@ def accounting(name: str, output: str) -> Iterator[Row]:
     """The output is each process's CPU seconds according to getrusage."""
     used, document = sum(map(float, output.split())), snapshot()
     share = 100 * document["total"] / used
-    size = sum(path.stat().st_size for path in Path("prof").iterdir())
     yield Row(f"{name}: accounted for", f"{share:.1f}% of {used:.1f} s", "95%", share >= 95)
     yield Row(f"{name}: under main", f"{100 * inclusive(document, 'main') / used:.1f}%")
-    yield Row(f"{name}: size", f"{size / 1000:.0f} kB")
+    yield Row(f"{name}: size", f"{folder_size() / 1000:.0f} kB")
 
 
 def gtk() -> Iterator[Row]:
@@ -143,11 +184,13 @@ def stress() -> Iterator[Row]:
 PARTS: list[Callable[[], Iterator[Row]]] = [
     counts,
     call_cost,
-    sampling_cost,
+    computing,
+    waiting,
     callers,
     gtk,
     mpi,
     stress,
+    hour,
 ]
 
 
@@ -155,13 +198,15 @@ def main() -> int:
     names = [part.__name__ for part in PARTS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=names, help="run only this part")
-    chosen = parser.parse_args().only or names
+    chosen = parser.parse_args().only or [name for name in names if name != "hour"]
     if not Path(ANYPROF).with_name("libanyprof-record.so").exists():
         print("record is not available in this build, so it is not measured")
         return 0
     if not all(map(shutil.which, ("xvfb-run", "mpirun"))) and {"gtk", "mpi"} & set(chosen):
         sys.exit('xvfb-run or mpirun is missing. Run "make bench-deps".')
     os.environ.update(SETTINGS)
+    # The process that writes the names is an orphan, whose time would otherwise not be counted.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     all_met = True
     print("| Measure | Result | Target |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
