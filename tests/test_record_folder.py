@@ -2,12 +2,22 @@
 
 import shutil
 import signal
+import struct
 from pathlib import Path
 
 import pytest
 
 from support.command import build, codes, functions, report, run, snapshot
-from support.recorder import SOURCES, inclusive, library, near, needs_recorder, program, record
+from support.recorder import (
+    SOURCES,
+    inclusive,
+    library,
+    near,
+    needs_recorder,
+    program,
+    record,
+    recordings,
+)
 
 pytestmark = needs_recorder
 
@@ -53,6 +63,16 @@ def test_a_killed_program_has_its_names():
     built = program("lives.c", "-g")
     record(built, "kill", status=-signal.SIGKILL)
     assert inclusive(functions(snapshot(travel(built)))["work"]) == near(0.2)
+
+
+def test_a_process_that_has_written_only_its_header_adds_nothing():
+    record(program("lives.c"), "return")
+    before = report("-b", "prof")
+    header = bytearray(recordings()[0].read_bytes()[:472])
+    struct.pack_into("<Q", header, 16, len(header))  # size
+    header[48:88], header[160:176] = bytes(40), bytes(16)  # The clocks and the identity.
+    Path("prof/other.anyprof").write_bytes(header)
+    assert report("-b", "prof") == before
 
 
 def test_names_are_kept_once_for_all_processes_and_without_source():

@@ -276,6 +276,15 @@ static bool settle_marks(const Reader *reader, uint8_t flag, const char *path, E
     return !is_used || add_mapping(recording, (Mapping){.path = path, .end = 1}, error);
 }
 
+/* A process may be killed, or its file read, before it has listed its program. */
+static bool settle_program(const Reader *reader, Error *error)
+{
+    Mapping program = unknown_module;
+    program.is_program = true;
+    return reader->header.version == 1 || reader->header.size > reader->header.header_size ||
+           add_mapping(reader->recording, program, error);
+}
+
 static void name_by_program(Recording *recording)
 {
     FOR_EACH (mapping, &recording->mappings)
@@ -446,7 +455,7 @@ static bool recorder_read(Bytes bytes, const Target *hint, Recording *recording,
     if (cursor.failed && !is_cut_short)
         return FAIL_DAMAGED(error, start, "a record runs past the end");
     recording->counts_calls = recording->arcs.count || reader.header.flags & RECORDER_INSTRUMENTED;
-    if (!settle_arcs(recording, is_cut_short, error) ||
+    if (!settle_program(&reader, error) || !settle_arcs(recording, is_cut_short, error) ||
         !settle_marks(&reader, FRAME_IS_START_UP, "[exec and dynamic linking]", error) ||
         !settle_marks(&reader, FRAME_IS_UNSAMPLED, "[not sampled]", error) ||
         !settle_modules(recording, error))
