@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Measures what "anyprof record" costs and how much it accounts for, against its targets.
 
-Costs are the CPU time of all processes, from interleaved runs. The part "hour" takes that long, so it
-runs only on request. Exits with 1 if a target is missed.
+Costs are the CPU time of all processes, from interleaved runs. The part "hour" takes that long,
+so it runs only on request. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -106,8 +106,9 @@ def overhead(name: str, program: str, size: int) -> Iterator[Row]:
         "perf record -F 1000": perf,
         "gperftools": ["sh", "-c", 'exec "$@" 2>/dev/null', "sh", *gperftools],
     }
+    prefixes: list[list[str]] = [[], *tools.values()]
     empty, full = (
-        interleaved(3, *([*prefix, program, argument] for prefix in ([], *tools.values())))
+        interleaved(3, *[[*prefix, program, argument] for prefix in prefixes])
         for argument in (0, size)
     )
     if not Path("cpu").exists():
