@@ -126,7 +126,7 @@ def test_time_that_no_sample_saw_is_reported():
 def test_a_program_that_was_not_built_for_it():
     script = "import time\nwhile time.process_time() < 0.3: pass"
     record(sys.executable, "-c", script)
-    assert snapshot("prof")["total"] == near(0.3)
+    assert snapshot("prof")["total"] + time_of_anyprof() == near(0.3)
 
 
 @pytest.mark.parametrize(

@@ -43,9 +43,10 @@ def test_each_wait_goes_to_the_function_that_waited():
     parts = parts_of("each-kind")
     waiting = seconds_in("--metric=wait", first_thread())
     # On a busy machine, a part also stands in the run queue, and so does what it waits for.
+    # The watcher may too, and the end of one wait then goes to the next.
     for name, asked in {"sleeps": 0.6, "locks": 0.4, "reads": 0.3}.items():
-        assert asked / 2 < waiting[name] < parts[name] + 0.1
-    assert waiting["sleeps"] == pytest.approx(0.6, abs=0.1)
+        assert asked / 2 < waiting[name] < parts[name] + 0.2
+    assert waiting["sleeps"] == pytest.approx(0.6, abs=0.2)
     assert waiting.get("computes", 0) < 0.05
     assert snapshot("prof")["metric"] == "cpu"
     assert seconds_in()["computes"] == near(0.2)

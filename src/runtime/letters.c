@@ -150,8 +150,8 @@ EXPORT int raise(int number)
     return send_with_letter(number, 0, (pid_t)SYSTEM_CALL(gettid), NULL) ? 0 : NEXT(raise)(number);
 }
 
-EXPORT int tgkill(pid_t process, pid_t id,
-                  int number); /* NOLINT(readability-redundant-declaration) */
+/* NOLINTNEXTLINE(readability-redundant-declaration): older headers lack it. */
+EXPORT int tgkill(pid_t process, pid_t id, int number);
 int tgkill(pid_t process, pid_t id, int number)
 {
     if (id && process == SYSTEM_CALL(getpid) && send_with_letter(number, 0, id, NULL))
