@@ -100,9 +100,9 @@ static void add_clocks(Reader *reader)
 {
     static const char *const metrics[] = {METRIC_CPU, METRIC_WAIT, METRIC_RUNNABLE};
     Recording *recording = reader->recording;
+    bool is_even = !reader->header.thinning && !(reader->header.flags & RECORDER_UNEVEN);
     for (Spent spent = 0; spent < SPENT_KINDS; spent++) {
-        if (spent == SPENT_ON_CPU ? !reader->header.thinning
-                                  : !(reader->header.flags & RECORDER_WATCHED))
+        if (spent == SPENT_ON_CPU ? is_even : !(reader->header.flags & RECORDER_WATCHED))
             continue;
         ARRAY_PUSH(&recording->other_clocks,
                    (Clock){metrics[spent], UNIT_SECONDS, SAMPLED_UNEVENLY, MICROSECONDS, 1, 0, 0});
@@ -276,6 +276,15 @@ static bool settle_marks(const Reader *reader, uint8_t flag, const char *path, E
     return !is_used || add_mapping(recording, (Mapping){.path = path, .end = 1}, error);
 }
 
+/* A process may be killed, or its file read, before it has listed its program. */
+static bool settle_program(const Reader *reader, Error *error)
+{
+    Mapping program = unknown_module;
+    program.is_program = true;
+    return reader->header.version == 1 || reader->header.size > reader->header.header_size ||
+           add_mapping(reader->recording, program, error);
+}
+
 static void name_by_program(Recording *recording)
 {
     FOR_EACH (mapping, &recording->mappings)
@@ -398,6 +407,11 @@ static void explain_limits(const Reader *reader)
             diagnostics, DIAG_NOT_RECORDED,
             "the command became another program, whose time is missing; to be recorded, that must "
             "inherit the environment and be neither static nor set-id");
+    if (header->flags & RECORDER_FROM_OUTSIDE)
+        diagnose(diagnostics, DIAG_NO_WAITING,
+                 "waiting was not recorded, since perf events tell only root where a thread "
+                 "blocks; to see it, have anyprof record start a dynamically linked build, without "
+                 "--duration");
     if (header->lost_samples)
         diagnose(diagnostics, DIAG_LOST_SAMPLES,
                  "the kernel dropped at least %" PRIu32
@@ -441,7 +455,7 @@ static bool recorder_read(Bytes bytes, const Target *hint, Recording *recording,
     if (cursor.failed && !is_cut_short)
         return FAIL_DAMAGED(error, start, "a record runs past the end");
     recording->counts_calls = recording->arcs.count || reader.header.flags & RECORDER_INSTRUMENTED;
-    if (!settle_arcs(recording, is_cut_short, error) ||
+    if (!settle_program(&reader, error) || !settle_arcs(recording, is_cut_short, error) ||
         !settle_marks(&reader, FRAME_IS_START_UP, "[exec and dynamic linking]", error) ||
         !settle_marks(&reader, FRAME_IS_UNSAMPLED, "[not sampled]", error) ||
         !settle_modules(recording, error))

@@ -40,7 +40,7 @@ static bool find_slide(Segments segments, uintptr_t address, uint64_t offset, ui
     return false;
 }
 
-static void find_build_id(const Elf64_Phdr *segment, uintptr_t at, LoadedElf *elf)
+static void read_notes(const Elf64_Phdr *segment, uintptr_t at, LoadedElf *elf)
 {
     uintptr_t end = at + segment->p_filesz;
     uintptr_t padding = segment->p_align == 8 ? 7 : 3;
@@ -57,6 +57,7 @@ static void find_build_id(const Elf64_Phdr *segment, uintptr_t at, LoadedElf *el
             elf->build_id = (const uint8_t *)contents;
             elf->build_id_size = note->n_descsz;
         }
+        elf->is_go |= note->n_namesz >= sizeof "Go" && memcmp(note + 1, "Go", sizeof "Go") == 0;
         at = (contents + note->n_descsz + padding) & ~padding;
     }
 }
@@ -91,7 +92,7 @@ static void describe_copy(const Region *region, Segments segments, LoadedElf *el
     elf->end = elf->code_end = region->end;
     for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++)
         if (segment->p_type == PT_NOTE)
-            find_build_id(segment, region->file_start + segment->p_offset, elf);
+            read_notes(segment, region->file_start + segment->p_offset, elf);
 }
 
 bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf)
@@ -105,6 +106,7 @@ bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf)
         describe_copy(region, segments, elf);
         return true;
     }
+    elf->entry = elf->slide + ((const Elf64_Ehdr *)region->file_start)->e_entry;
     for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++) {
         uintptr_t at = elf->slide + segment->p_vaddr;
         if (segment->p_type == PT_LOAD)
@@ -114,7 +116,7 @@ bool loaded_elf_read(const Region *region, uintptr_t address, LoadedElf *elf)
         if (segment->p_type == PT_GNU_EH_FRAME)
             elf->unwind_index = at;
         if (segment->p_type == PT_NOTE)
-            find_build_id(segment, at, elf);
+            read_notes(segment, at, elf);
     }
     for (const Elf64_Phdr *segment = segments.begin; segment < segments.end; segment++) {
         uintptr_t at = elf->slide + segment->p_vaddr;
