@@ -138,8 +138,7 @@ static void add_function_spreads(SpreadTable *out, const Rows *rows, size_t coun
     bool of_totals = out->page->report->options->sorts_by_total;
     AUTO_FREE uint32_t *functions = rows_functions(rows, count);
     AUTO_FREE Spread *spreads = spread_of_functions(split, functions, count, of_totals);
-    AUTO_FREE const char **names =
-        short_labels(&out->page->arena, split->profile, functions, count);
+    AUTO_FREE const char **names = row_labels(&out->page->arena, split->profile, functions, count);
     for (size_t i = 0; i < count; i++) {
         double time = of_totals ? rows->items[i].total : rows->items[i].self;
         if (split->own_work && split->own_work[functions[i]] > 0)
