@@ -148,11 +148,20 @@ static Image *suitable_slice(OpenFile *open, const Target *target, const Image *
     return best;
 }
 
+static Image *slice_with_id(OpenFile *open, Bytes id)
+{
+    FOR_EACH (image, &open->file.slices)
+        if (id.size && bytes_equal(image->build_id, id))
+            return image;
+    return NULL;
+}
+
 static Image *open_slice(Workspace *workspace, const char *path, const Mapping *mapping,
                          const Target *target, const Image *program, Error *error)
 {
     OpenFile *open = open_once(workspace, path, error);
-    Image *image = open ? suitable_slice(open, target, program) : NULL;
+    Image *image = open && mapping ? slice_with_id(open, mapping->build_id) : NULL;
+    image = open && !image ? suitable_slice(open, target, program) : image;
     if (open && !image)
         error_set(error, "%s is for another architecture", path);
     if (image && mapping && mapping->build_id.size &&

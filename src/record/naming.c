@@ -161,17 +161,26 @@ Workspace *naming_workspace(Naming *naming)
     return &naming->workspace;
 }
 
-static const Image *open_module(Naming *naming, const Need *need)
+/* It may be open under another path, such as /proc/PID/exe, or be any slice of its file. */
+static const Image *find_by_id(const Naming *naming, const Need *need)
 {
-    /* It may be open under another path, such as /proc/PID/exe. */
     FOR_EACH (open, &naming->workspace.files)
         FOR_EACH (image, &(*open)->file.slices)
             if (need->build_id.size && bytes_equal(image->build_id, need->build_id))
                 return image;
+    return NULL;
+}
+
+static const Image *open_module(Naming *naming, const Need *need)
+{
+    const Image *module = find_by_id(naming, need);
+    if (module)
+        return module;
     Error gone;
-    const Image *module =
+    module =
         workspace_open_library(naming_workspace(naming), need->path, &need->target, NULL, &gone);
-    return module && bytes_equal(module->build_id, need->build_id) ? module : NULL;
+    return module && bytes_equal(module->build_id, need->build_id) ? module
+                                                                   : find_by_id(naming, need);
 }
 
 static bool is_met(const Need *need, const NamesFacts *facts)
