@@ -126,7 +126,8 @@ static bool sum_histogram(GmonSum *sum, const Recording *recording, const Histog
 static bool sum_arcs(GmonSum *sum, const Recording *recording, Error *error)
 {
     FOR_EACH (arc, &recording->arcs) {
-        if (arc->from == OUTSIDE_CALLER)
+        /* Only libanyprof-gmon has a way to store such a call. */
+        if (arc->from == OUTSIDE_CALLER && !recording->has_exact_counts)
             return CANNOT_HOLD(error, "calls from outside the profiled module");
         if (recording->mappings.count) {
             const Mapping *library = library_at(recording, arc->from, arc->from_mapping);
@@ -136,6 +137,18 @@ static bool sum_arcs(GmonSum *sum, const Recording *recording, Error *error)
         tally_add(&sum->arcs, arc->from, arc->to, arc->count);
     }
     return true;
+}
+
+static void sum_header(GmonSum *sum, const Recording *recording)
+{
+    Bytes id = recording->build_id_start;
+    if (!sum->has_inputs && id.size == sizeof sum->build_id_start)
+        memcpy(sum->build_id_start, id.data, id.size);
+    else if (!bytes_equal(id, (Bytes){sum->build_id_start, sizeof sum->build_id_start}))
+        memset(sum->build_id_start, 0, sizeof sum->build_id_start);
+    sum->has_exact_counts =
+        recording->has_exact_counts && (sum->has_exact_counts || !sum->has_inputs);
+    sum->has_inputs = true;
 }
 
 bool gmon_sum_add(GmonSum *sum, const Recording *recording, Error *error)
@@ -148,6 +161,7 @@ bool gmon_sum_add(GmonSum *sum, const Recording *recording, Error *error)
     if (recording->target.word_size && (sum->target.word_size != recording->target.word_size ||
                                         sum->target.big_endian != recording->target.big_endian))
         return CANNOT_HOLD(error, "profiles of different address widths or byte orders");
+    sum_header(sum, recording);
     sum->fields_read += recording->arcs.count + recording->blocks.count;
     FOR_EACH (histogram, &recording->histograms) {
         sum->fields_read += histogram->bin_count;
@@ -254,7 +268,8 @@ static void put_gnu(const Writer *writer)
     size_t unit_length = strnlen(unit, GNU_UNIT_SIZE);
     put_text(writer->out, GNU_MAGIC);
     put_number(writer, GNU_VERSION, 4);
-    put_repeated(writer->out, 0, GNU_HEADER_SIZE - 8);
+    put_bytes(writer->out, sum->has_exact_counts ? GMON_MARK : "\0\0\0", GMON_MARK_SIZE);
+    put_bytes(writer->out, sum->build_id_start, sizeof sum->build_id_start);
     FOR_EACH (histogram, &sum->histograms) {
         for (uint64_t record = 0; record < records_for(histogram->largest, UINT16_MAX); record++) {
             put_char(writer->out, GNU_TAG_HISTOGRAM);

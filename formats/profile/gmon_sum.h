@@ -4,6 +4,7 @@
 
 #include "base/output.h"
 #include "model/recording.h"
+#include "runtime/gmon/layout.h"
 
 typedef struct {
     Histogram shape;  /* Without its bins. */
@@ -26,6 +27,9 @@ typedef struct {
     ARRAY(SummedHistogram) histograms;
     PairMap ranges;
     Tally arcs, blocks;
+    /* Kept only while all inputs agree on them. */
+    bool has_inputs, has_exact_counts;
+    uint8_t build_id_start[GMON_BUILD_ID_SIZE];
     uint64_t fields_read; /* Bins, arcs and blocks, over all inputs. */
 } GmonSum;
 

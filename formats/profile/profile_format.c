@@ -78,6 +78,7 @@ bool recording_read(const ProfileFormat *format, Bytes bytes, const Target *hint
         was_converted_as_text(bytes))
         is_read = FAIL(error, "damaged by being copied as text; copy it again in binary mode, "
                               "or mark it \"binary\" in .gitattributes");
-    mark_full_bins(recording);
+    if (!recording->has_exact_counts)
+        mark_full_bins(recording);
     return is_read || FAIL_WITHIN(error, "%s", format->description);
 }

@@ -188,7 +188,6 @@ static void adopt_symbols(Image *image, const Image *debug)
     image->text_end = image->text_end ? image->text_end : debug->text_end;
     image->links_profiler |= debug->links_profiler;
     image->has_start_hook |= debug->has_start_hook;
-    image->has_exact_counts |= debug->has_exact_counts;
     image->calls_mcount |= debug->calls_mcount;
 }
 

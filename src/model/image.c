@@ -15,7 +15,6 @@ void image_notice_symbol(Image *image, const char *name, uint64_t address)
     }
     image->links_profiler |= text_is_one_of(bare, starters);
     image->has_start_hook |= *bare == 'g' && address && text_equal(bare, "gmon_start__");
-    image->has_exact_counts |= *bare == 'a' && text_starts_with(bare, "anyprof_gmon_");
     image->calls_mcount |= name_is_mcount(bare);
 }
 

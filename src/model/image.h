@@ -100,12 +100,11 @@ typedef struct {
     ARRAY(Stab) stabs; /* Mach-O's only; ELF keeps them in the .stab section. */
 
     /* Where profiling run-times take the histogram's bounds from; 0 if the symbol is absent. */
-    uint64_t text_start;   /* eprol */
-    uint64_t text_end;     /* etext */
-    bool links_profiler;   /* It defines or imports the start-up code that -pg links. */
-    bool has_start_hook;   /* It defines __gmon_start__, by which -pg starts that code on Linux. */
-    bool has_exact_counts; /* It is linked with libanyprof-gmon, which loses no thread's calls. */
-    bool calls_mcount;     /* It defines or imports the hook that -pg compiles in. */
+    uint64_t text_start; /* eprol */
+    uint64_t text_end;   /* etext */
+    bool links_profiler; /* It defines or imports the start-up code that -pg links. */
+    bool has_start_hook; /* It defines __gmon_start__, by which -pg starts that code on Linux. */
+    bool calls_mcount;   /* It defines or imports the hook that -pg compiles in. */
 
     PairMap possible_calls; /* Sites and callees found to agree, which ranks ask about again. */
     LineSource *lines;      /* NULL unless `load` attached one. */

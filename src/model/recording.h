@@ -113,6 +113,7 @@ typedef struct {
     const char *format; /* As in the table of formats. */
     Target target;      /* What the file shows of it. */
     Bounds bounds;
+    Bytes build_id_start; /* Of an executable that has no mapping; empty if not recorded. */
 
     const char *unit; /* NULL stands for "seconds". */
     char unit_letter;
@@ -129,6 +130,7 @@ typedef struct {
 
     ARRAY(Arc) arcs;
     bool counts_calls;       /* The format has arcs, though this file may hold none. */
+    bool has_exact_counts;   /* None wraps, is lost in a thread, or is inherited over a fork. */
     bool counts_all_modules; /* And not only the program, or one library. */
     const char *lost_calls; /* A further sentence on how this writer can lose all calls, or NULL. */
     bool may_choose_range;  /* Its writer lets the program say what the histogram covers. */

@@ -135,6 +135,8 @@ def plist():
 def gnu():
     yield from (among(real_files(folder), "gmon.out") for folder in sorted(ELF.iterdir()))
     for real in map(RealRun, LAYOUTS):
+        counted = Gmon(*real.layout).calls_of(*real.range, b"", b"program")
+        yield profile_case(real.program, counted.arc(*real.arcs[0]))
         profile = Gmon(*real.layout).histogram(*real.range, {real.leaf: 9}, bins=8)
         yield profile_case(real.program, profile.arc(*real.arcs[0]).blocks({real.leaf: 3}))
 

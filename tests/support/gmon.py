@@ -14,6 +14,12 @@ class Gmon:
         """struct.pack in the file's byte order, where W is an address."""
         return struct.pack(self.order + layout.replace("W", self.word), *values)
 
+    def calls_of(self, low, high, build_id, path):
+        """Makes it the file that libanyprof-gmon leaves for anyprof record."""
+        self.data[8:12] = b"anyc"
+        self.data += self.pack("QQB", low, high, len(build_id)) + build_id + path + b"\0"
+        return self
+
     def histogram(self, low, high, ticks, rate=100, bins=None, unit=b"seconds", letter=b"s"):
         """`ticks` maps addresses to counts. Bins are 4 bytes wide unless `bins` is given."""
         bins = bins or (high - low) // 4

@@ -50,7 +50,7 @@ static void become_parent(Parent *parent, const Recording *recording, const char
 void remove_inherited_counts(Parent *parent, Recording *recording, const Image *program,
                              const char *name, Diagnostics *diagnostics)
 {
-    if (recording->histograms.count != 1 || !prefix_length(name) ||
+    if (recording->has_exact_counts || recording->histograms.count != 1 || !prefix_length(name) ||
         !(image_imports(program, "fork") || image_imports(program, "daemon")))
         return;
     if (!is_child(parent, recording, name)) {

@@ -198,11 +198,23 @@ static bool has_arcs_without_hook(const Recording *recording, const Fit *fit)
            after_no_call > evidence->after_other_call + evidence->after_call + evidence->at_entry;
 }
 
+static Signal weigh_build_id(Bytes start, Bytes id)
+{
+    if (!start.size || !id.size)
+        return SIGNAL_SILENT;
+    return bytes_start_with(id, (const char *)start.data, start.size) ? SIGNAL_AGREES
+                                                                      : SIGNAL_DISAGREES;
+}
+
 void weigh_fit(const Recording *recording, Fit *fit, size_t probe_limit)
 {
     const Image *image = fit->image;
     FitSigns *evidence = &fit->evidence;
-    *evidence = (FitSigns){0};
+    *evidence = (FitSigns){.build_id = weigh_build_id(recording->build_id_start, image->build_id)};
+    if (evidence->build_id == SIGNAL_DISAGREES) {
+        evidence->is_mismatch = true;
+        return;
+    }
     weigh_bounds(recording, fit);
     weigh_arcs(recording, fit, probe_limit);
     weigh_samples(recording, fit, probe_limit);

@@ -63,7 +63,8 @@ static Fit fit_slice(const Recording *recording, Image *image, const FitOptions 
     }
     fit.arcs_are_exchanged = arcs_are_exchanged(recording, fit, probe_limit);
     weigh_fit(recording, &fit, probe_limit);
-    if (fit.evidence.is_mismatch && !options->has_offset)
+    if (fit.evidence.is_mismatch && fit.evidence.build_id != SIGNAL_DISAGREES &&
+        !options->has_offset)
         search_load_offset(recording, &fit, probe_limit);
     fit.has_lost_clones =
         fit.evidence.before_clone && !fit.evidence.is_mismatch && !recording->arcs_at_entries;
@@ -177,7 +178,8 @@ static void diagnose_mismatch(const Fit *fit, const char *name, Diagnostics *dia
     CLEANUP(output_free) Output why = {0};
     put_evidence(&fit->evidence, &why);
     if (!image->links_profiler && !image->is_stripped && !image->has_symbol_list &&
-        !fit->mapped_path && image->kind == IMAGE_EXECUTABLE)
+        !fit->mapped_path && fit->evidence.build_id == SIGNAL_SILENT &&
+        image->kind == IMAGE_EXECUTABLE)
         put_text(&why, "; nor was it linked with -pg");
     if (fit->offset_source == OFFSET_GIVEN)
         put_text(&why, "; or else --load-offset is wrong");
