@@ -52,14 +52,21 @@ uint64_t identify_content(Bytes head)
     return content;
 }
 
+uint64_t identify_process(uint64_t content, uint32_t id)
+{
+    return identity_add(content, id);
+}
+
 void identify_processes(Profile *profile, const char *path, uint64_t content)
 {
     uint64_t file = add_file(content, path), position = 0;
+    CLEANUP(pair_map_free) PairMap seen = {0};
     FOR_EACH (process, &profile->processes) {
         process->file = process->file ? process->file : profile_text(profile, path);
+        uint64_t own = process->id ? identify_process(content, process->id) : file;
+        bool is_first = process->id && (*pair_map_slot(&seen, process->id, 0))++ == NO_INDEX;
         if (!process->identity)
-            process->identity =
-                identity_add(process->id ? identity_add(content, process->id) : file, position);
+            process->identity = is_first ? own : identity_add(own, position);
         position++;
     }
 }

@@ -48,6 +48,7 @@ static void move_samples(SampleArray *samples, const uint32_t *tracks, const uin
 
 void order_tracks(Profile *profile)
 {
+    join_processes(profile);
     name_processes(profile);
     AUTO_FREE uint32_t *clocks =
         SORT_AND_MAP(&profile->clocks, compare_clocks, profile->clocks.items);
