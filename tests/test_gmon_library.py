@@ -1,6 +1,7 @@
 """libanyprof-gmon in real programs. Their source gives the calls, and their clocks the times."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from support.command import (
     arcs,
     build,
     built_with,
+    codes,
+    error,
     functions,
     gnu_gprof,
     report,
@@ -106,6 +109,7 @@ def test_counts_never_wrap():
     run(program)
     leaf = functions(snapshot(program, "large.out"))["leaf"]
     assert (leaf["calls"], leaf["self"]) == (10**10, 2000)
+    assert not codes(snapshot(program, "large.out"), "warning")
     assert gnu_calls(program, "large.out") == {"leaf": 10**10}
 
 
@@ -122,35 +126,102 @@ def test_a_spawned_program_inherits_no_clock():
     assert sorted(os.listdir()) == ["gmon.out", "program"]
 
 
-@pytest.mark.parametrize(
-    "variable, histograms", [("GMON_OUT_PREFIX", 1), ("ANYPROF_CALLS_PREFIX", 0)]
-)
-def test_a_prefix_names_the_file(variable, histograms):
+def test_a_prefix_names_the_file():
     program = instrumented("known.c")
     Path("my runs").mkdir()
-    assert run(program, env=os.environ | {variable: "my runs/one"}).stderr == ""
+    assert run(program, env=os.environ | {"GMON_OUT_PREFIX": "my runs/one"}).stderr == ""
     (written,) = Path("my runs").glob("one.[0-9]*")
     assert not Path("gmon.out").exists() and calls(snapshot(program, written)) == EVERY_RUN
-    assert f"{histograms} histogram record" in gnu_gprof("-i", program, written).stdout
 
 
-def record_with_sample(monkeypatch, program, *options):
-    apple.install_stand_ins(monkeypatch)
-    apple.save(apple.SAMPLE, "report")
-    assert report("record", "--with=sample", "-o", "prof", *options, "--", program, "fork") == ""
-    assert not list(Path().glob("gmon.out*"))
-
-
-def test_calls_stand_beside_the_stacks_of_sample(monkeypatch):
+def test_a_second_run_is_not_taken_for_a_child():
     program = instrumented("known.c")
-    record_with_sample(monkeypatch, program)
-    document = snapshot(program, "prof")
-    assert len(os.listdir("prof")) == 2
-    assert (calls(document), document["samples"]) == (EVERY_RUN, 95)
+    for mode, name in ("handlers", "gmon.out.2"), ("none", "gmon.out.1"):
+        run(program, mode)
+        Path("gmon.out").rename(name)
+    document = snapshot(program, "gmon.out.1", "gmon.out.2")
+    assert calls(document)["leaf"] == 1236 + 1238 and "forked-child" not in codes(document)
+
+
+def test_the_mark_and_not_a_symbol_says_that_threads_lose_no_call():
+    program = instrumented("known.c")
+    run(program, "threads")
+    run(tool("strip"), program)
+    assert codes(snapshot(program), "warning") == {"stripped"}
+    anyprof("--sum", program)
+    assert codes(snapshot(program, "gmon.sum"), "warning") == {"stripped"}
+    Path("gmon.out").write_bytes(Path("gmon.out").read_bytes().replace(b"anyp", bytes(4), 1))
+    assert codes(snapshot(program), "warning") == {"stripped", "threads"}
+
+
+def test_the_same_code_with_another_build_id_is_refused():
+    run(instrumented("known.c", "-Wl,--build-id=0x0102030405060708"))
+    anyprof("--sum", "program")
+    other = instrumented("known.c", "-Wl,--build-id=0x0102030405060709", output="other")
+    for profile in "gmon.out", "gmon.sum":
+        assert "the build ids differ." in error(other, profile)
+    assert calls(snapshot("--allow-mismatch", other)) == EVERY_RUN
+
+
+def test_runs_add_up_in_gmon_sum():
+    program = instrumented("known.c")
+    for name in "one", "two":
+        run(program)
+        Path("gmon.out").rename(name)
+    anyprof("--sum", program, "one", "two")
+    assert calls(snapshot(program, "gmon.sum")) == {name: 2 * n for name, n in EVERY_RUN.items()}
+    assert gnu_calls(program, "gmon.sum") == {"branch": 2, "leaf": 2472}
+
+
+def test_a_program_with_no_build_id_is_read():
+    program = instrumented("known.c", "-Wl,--build-id=none")
+    run(program)
+    assert calls(snapshot(program)) == EVERY_RUN
+
+
+def record_beside(tool_name, monkeypatch, *words):
+    """Records known.c. The tool's report has one sample, in leaf(), and hides the program's path."""
+    program = instrumented("known.c", f"-Wl,--build-id=0x{apple.UUID.replace('-', '')}")
+    leaf = apple.BASE + int(re.search(r"(\w+) . leaf$", run("nm", program).stdout, re.M)[1], 16)
+    write = {"sample": apple.stripped_sample, "xctrace": apple.stripped_export}[tool_name]
+    text = write(apple.UUID, leaf).replace("My App", "program")
+    apple.install_stand_ins(monkeypatch)
+    apple.save(re.sub(r"\b812\b", "@PID@", text), "report")
+    assert report("record", f"--with={tool_name}", "-o", "prof", *words, program, "fork") == ""
+    assert not list(Path().glob("gmon.out*"))
+    return program
+
+
+def expect_one_process(*operands):
+    document = snapshot(*operands)
+    assert (len(document["processes"]), document["samples"]) == (1, 1)
+    assert calls(document) == EVERY_RUN and not codes(document, "warning") - {"repeated-process"}
+    (leaf,) = (row for row in document["functions"] if row["name"] == "leaf")
+    assert leaf["self"] == document["total"] == document["processes"][0]["total"]
+
+
+@pytest.mark.parametrize("tool_name", ["sample", "xctrace"])
+def test_calls_and_a_tools_samples_are_one_process(tool_name, monkeypatch):
+    program = record_beside(tool_name, monkeypatch, "--", "env")
+    expect_one_process("prof")
+    expect_one_process(program, "prof")
+    program.unlink()
+    expect_one_process(Path("prof").rename("moved"))
+
+
+def test_a_process_in_two_files_counts_once_beside_its_snapshot(monkeypatch):
+    record_beside("sample", monkeypatch, "--")
+    counted, sampled = sorted(Path("prof").glob("*.anyprof*"))
+    anyprof("--format=json", "-o", "all.json", "prof")
+    anyprof("--format=json", "-o", "calls.json", counted)
+    expect_one_process("all.json", "prof")
+    expect_one_process("prof", "all.json")
+    expect_one_process(sampled, "calls.json")
+    assert "holds only the samples" in error(sampled, "all.json")
 
 
 def test_calls_are_left_out_if_the_samples_may_cover_less(monkeypatch):
-    record_with_sample(monkeypatch, instrumented("known.c"), "--duration=1")
+    record_beside("sample", monkeypatch, "--duration=1", "--")
     assert len(os.listdir("prof")) == 1 and calls(snapshot("prof")) == {}
 
 

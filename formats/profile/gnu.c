@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/profile/reader.h"
+#include "runtime/gmon/layout.h"
 
 /* From the least to the most believable. */
 typedef enum { END_BAD_TAG, END_BAD_RANGE, END_OLD_BLOCKS, END_CUT, END_WHOLE } Ending;
@@ -190,6 +191,55 @@ static bool check_ending(const Survey *survey, Recording *recording, Error *erro
     }
 }
 
+static Bytes copy_of(Bytes bytes, Arena *arena)
+{
+    return (Bytes){(const uint8_t *)arena_copy(arena, (const char *)bytes.data, bytes.size),
+                   bytes.size};
+}
+
+/* With no build id, nothing would tell that the file at that path has been rebuilt. */
+static bool read_program(Cursor *cursor, Recording *recording, Error *error)
+{
+    Mapping program = {.placement = PLACED_BY_SLIDE, .is_program = true};
+    program.start = cursor_u64(cursor);
+    program.end = cursor_u64(cursor);
+    Bytes id = cursor_bytes(cursor, cursor_u8(cursor));
+    program.path = cursor_string(cursor);
+    if (cursor->failed || !id.size || !*program.path)
+        return true;
+    if (program.start >= program.end)
+        return FAIL_DAMAGED(error, GNU_HEADER_SIZE, "its program has an impossible range");
+    program.build_id = copy_of(id, &recording->arena);
+    recording->command = arena_string(&recording->arena, path_base(program.path));
+    return add_mapping(recording, program, error);
+}
+
+/* Only libanyprof-gmon uses the header's spare bytes. */
+static bool read_rest_of_header(Cursor *cursor, Recording *recording, Error *error)
+{
+    Bytes mark = cursor_bytes(cursor, GMON_MARK_SIZE);
+    if (bytes_start_with(mark, GMON_CALLS_MARK, GMON_MARK_SIZE)) {
+        recording->has_exact_counts = true;
+        recording->identity = cursor_u64(cursor);
+        return read_program(cursor, recording, error);
+    }
+    Bytes id = cursor_bytes(cursor, GMON_BUILD_ID_SIZE);
+    recording->has_exact_counts = bytes_start_with(mark, GMON_MARK, GMON_MARK_SIZE);
+    if (recording->has_exact_counts && !cursor->failed && !bytes_are_zero(id))
+        recording->build_id_start = copy_of(id, &recording->arena);
+    return true;
+}
+
+/* A folder keeps names only for addresses that name their mapping. */
+static void place_arcs(Recording *recording)
+{
+    const Mapping *program = recording->mappings.items;
+    FOR_EACH (arc, &recording->arcs) {
+        arc->from_mapping = arc->from >= program->start && arc->from < program->end;
+        arc->to_mapping = arc->to >= program->start && arc->to < program->end;
+    }
+}
+
 static bool gnu_read(Bytes bytes, const Target *hint, Recording *recording, Error *error)
 {
     Cursor cursor = cursor_over(bytes, false, 0);
@@ -197,8 +247,8 @@ static bool gnu_read(Bytes bytes, const Target *hint, Recording *recording, Erro
     uint32_t version = cursor_u32(&cursor);
     cursor.big_endian = version ? __builtin_bswap32(version) < version : hint->big_endian;
     version = SMALLER(version, __builtin_bswap32(version));
-    cursor_skip(&cursor, GNU_HEADER_SIZE - 8);
-    if (!cursor_check(&cursor, "its header", error))
+    if (!read_rest_of_header(&cursor, recording, error) ||
+        !cursor_check(&cursor, "its header", error))
         return false;
     if (version > GNU_VERSION)
         return FAIL(error, "its version, at offset 4, is %" PRIu32 "; only 0 and 1 are known",
@@ -211,11 +261,15 @@ static bool gnu_read(Bytes bytes, const Target *hint, Recording *recording, Erro
     recording->bounds = BOUNDS_ETEXT;
     recording->counts_calls = recording->may_choose_range = true;
     /* Clang does not pass the caller's address to glibc's _mcount there. */
-    if (hint->machine == MACHINE_AARCH64)
+    if (hint->machine == MACHINE_AARCH64 && !recording->has_exact_counts)
         recording->lost_calls = ". On AArch64, glibc also loses the calls of code from Clang; use "
                                 "GCC or 'anyprof record'";
-    recording->site_rounding = 2 * survey.cursor.word_size;
-    return read_records(&survey, recording, error) && check_ending(&survey, recording, error);
+    recording->site_rounding = recording->has_exact_counts ? 1 : 2 * survey.cursor.word_size;
+    if (!read_records(&survey, recording, error))
+        return false;
+    if (recording->mappings.count)
+        place_arcs(recording);
+    return check_ending(&survey, recording, error);
 }
 
 static bool gnu_recognise(Bytes bytes)

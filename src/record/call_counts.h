@@ -5,5 +5,6 @@
 
 /* Tells the library, if the command has it, to start no clock and to leave its file with us. */
 void call_counts_expect(Run *run);
-/* For when the command has ended. If `keeps`, its counts become a file of the recording. */
-void call_counts_collect(const Subject *subject, bool keeps);
+/* For when the command has ended. Its counts become a file beside `report`, and part of the same
+ * process. With no report, which is NULL, they go. Returns whether there is such a file. */
+bool call_counts_collect(const Subject *subject, const char *report);

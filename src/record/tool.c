@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "record/call_counts.h"
 #include "record/command.h"
+#include "record/naming.h"
 #include "record/system.h"
 
 /* In seconds: how long a tool may take to notice that its subject is gone, and to attach. */
@@ -163,14 +164,20 @@ bool tool_explain_failure(const Tool *tool, const char *name, const Subject *sub
     return FAIL(error, "%s saved no profile (%s)", name, words);
 }
 
-static bool deliver(const Subject *subject, const char *report, const char *suffix, Error *error)
+static bool deliver(const Subject *subject, const char *report, const char *path, Error *error)
 {
-    Run *run = subject->run;
-    const char *path = folder_file_for(&run->folder, subject->id, 0, suffix);
     if (rename(report, path) != 0)
         return FAIL(error, "cannot write %s: %s", path, strerror(errno));
     subject_was_recorded(subject);
     return true;
+}
+
+/* The tool's report has its own names, but the calls are by address. */
+static void keep_names(Run *run)
+{
+    CLEANUP(naming_free) Naming naming = {.folder = &run->folder};
+    naming_update(&naming);
+    naming_diagnose(&naming, run->diagnostics);
 }
 
 bool tool_record(Run *run, MakeReport *make_report, const char *suffix, Error *error)
@@ -180,10 +187,12 @@ bool tool_record(Run *run, MakeReport *make_report, const char *suffix, Error *e
     call_counts_expect(run);
     CLEANUP(subject_close) Subject subject = {0};
     bool has_started = subject_open(&subject, run, error) && subject_release(&subject, error);
+    const char *delivered = folder_file_for(&run->folder, subject.id, 0, suffix);
     bool is_recorded = has_started && make_report(&subject, report, error) &&
-                       deliver(&subject, report, suffix, error);
+                       deliver(&subject, report, delivered, error);
     unlink(report);
     subject_close(&subject);
-    call_counts_collect(&subject, is_recorded);
+    if (call_counts_collect(&subject, is_recorded ? delivered : NULL))
+        keep_names(run);
     return is_recorded || (has_started && subject_went_unrecorded(&subject, error));
 }

@@ -206,6 +206,17 @@ def time_profile(backtrace=plain_backtrace):
     )
 
 
+def stripped_sample(uuid, address):
+    frame = f"???  (in My App)  load address {BASE:#x} + {address - BASE:#x}"
+    return sample_report(f"1 Thread_1\n  1 {frame}  [{address:#x}]", uuid)
+
+
+def stripped_export(uuid, address):
+    address += 1  # As xctrace prints a leaf.
+    frame = f'<frame id="11" name="{address:#x}" addr="{address:#x}">{binary(uuid)}</frame>'
+    return export(table(row(plain_backtrace(10, frame)[0]))).replace("arm64", "x86_64")
+
+
 OLD_ROWS = row(
     '<backtrace id="10" fmt="step ← (2 other frames)"><process ref="4"/>'
     '<text-addresses id="11" fmt="frag 1">4096 8192</text-addresses><process ref="4"/>'

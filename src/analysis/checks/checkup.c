@@ -19,7 +19,7 @@ static void check_runtime_limits(const Recording *recording, const Image *progra
         diagnose(diagnostics, DIAG_LIBRARY_TIME,
                  "time in shared libraries, and time spent waiting, is not in the profile; "
                  "'anyprof record' covers the libraries");
-    if (recording->arcs.count && !program->has_exact_counts && image_starts_threads(program))
+    if (recording->arcs.count && !recording->has_exact_counts && image_starts_threads(program))
         diagnose(
             diagnostics, DIAG_THREADS,
             "the program can start threads, and the C library loses calls that they make at the "
@@ -115,7 +115,8 @@ void check_recording(const Recording *recording, const Image *program, const Fin
             "sampled at the kernel's %.0f Hz and not at %.0f Hz, since it refused a perf event; "
             "times are weighed accordingly",
             recording->rate, recording->requested_rate);
-    check_counters(recording, findings, diagnostics);
+    if (!recording->has_exact_counts)
+        check_counters(recording, findings, diagnostics);
     if (!recording->is_one_of_many)
         check_unmapped(findings, recording->unmapped_cause, name, diagnostics);
     check_attribution(findings, name, diagnostics);

@@ -10,12 +10,13 @@
 
 #include "runtime/gmon/layout.h"
 
-enum { GMON_RATE = 100, GMON_BIN_WIDTH = 4 };
+enum { GMON_RATE = 100, GMON_BIN_WIDTH = 4, GMON_LONGEST_BUILD_ID = 64 };
 
 typedef struct {
     uintptr_t low, high; /* Its code, at run time, widened to whole bins. */
     uintptr_t slide;     /* Run-time addresses less link addresses. */
-    uint8_t build_id[GMON_BUILD_ID_SIZE];
+    uint8_t build_id[GMON_LONGEST_BUILD_ID], build_id_size;
+    const char *path; /* Set only for a file of calls alone. */
 } GmonProgram;
 
 /* Calls that one thread made from one place to one function. */
@@ -48,6 +49,8 @@ GmonRecorder *anyprof_gmon_start(void);
 
 /* program.c */
 GmonProgram anyprof_gmon_find_program(void);
+/* Absolute, or empty if it is unknown. */
+const char *anyprof_gmon_find_path(void);
 
 /* counts.c */
 void anyprof_gmon_start_counts(void);

@@ -78,6 +78,8 @@ __attribute__((noinline)) static void start(void)
     if (wants_times) {
         take_prefix_from("GMON_OUT_PREFIX");
         anyprof_gmon_start_clock(&program);
+    } else {
+        program.path = anyprof_gmon_find_path();
     }
     pthread_atfork(NULL, NULL, start_child);
 #ifdef __APPLE__

@@ -1,4 +1,6 @@
 /* Where the executable was loaded, and which build it is. */
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/gmon/gmon.h"
@@ -12,10 +14,32 @@ static void add_code(GmonProgram *program, uintptr_t low, uintptr_t size)
         program->high = high;
 }
 
+static void set_build_id(GmonProgram *program, const void *id, size_t size)
+{
+    if (size < GMON_BUILD_ID_SIZE || size > sizeof program->build_id)
+        return;
+    memcpy(program->build_id, id, size);
+    program->build_id_size = (uint8_t)size;
+}
+
+static const char *absolute(const char *path)
+{
+    static char resolved[PATH_MAX];
+    return realpath(path, resolved) ? resolved : "";
+}
+
 #ifdef __APPLE__
 
 #include <crt_externs.h>
+#include <mach-o/dyld.h>
 #include <mach-o/loader.h>
+
+const char *anyprof_gmon_find_path(void)
+{
+    char path[PATH_MAX];
+    uint32_t size = sizeof path;
+    return _NSGetExecutablePath(path, &size) == 0 ? absolute(path) : "";
+}
 
 static void read_text_segment(GmonProgram *program, const struct segment_command_64 *segment,
                               uintptr_t header)
@@ -36,9 +60,9 @@ GmonProgram anyprof_gmon_find_program(void)
         const struct segment_command_64 *segment = (const void *)command;
         if (command->cmd == LC_SEGMENT_64 && strcmp(segment->segname, SEG_TEXT) == 0)
             read_text_segment(&program, segment, (uintptr_t)header);
+        const struct uuid_command *id = (const void *)command;
         if (command->cmd == LC_UUID)
-            memcpy(program.build_id, ((const struct uuid_command *)command)->uuid,
-                   sizeof program.build_id);
+            set_build_id(&program, id->uuid, sizeof id->uuid);
         command = (const void *)((const char *)command + command->cmdsize);
     }
     return program;
@@ -47,6 +71,11 @@ GmonProgram anyprof_gmon_find_program(void)
 #else
 
 #include <link.h>
+
+const char *anyprof_gmon_find_path(void)
+{
+    return absolute("/proc/self/exe");
+}
 
 static size_t padded(size_t size, size_t alignment)
 {
@@ -62,9 +91,8 @@ static void read_notes(GmonProgram *program, const ElfW(Phdr) * segment)
         size_t value = padded(at + sizeof *note + note->n_namesz, alignment);
         at = padded(value + note->n_descsz, alignment);
         if (at <= segment->p_filesz && note->n_type == NT_GNU_BUILD_ID &&
-            note->n_descsz >= sizeof program->build_id && note->n_namesz == sizeof "GNU" &&
-            memcmp(note + 1, "GNU", sizeof "GNU") == 0)
-            memcpy(program->build_id, notes + value, sizeof program->build_id);
+            note->n_namesz == sizeof "GNU" && memcmp(note + 1, "GNU", sizeof "GNU") == 0)
+            set_build_id(program, notes + value, note->n_descsz);
     }
 }
 

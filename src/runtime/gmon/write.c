@@ -11,6 +11,25 @@ enum { VERSION = 1, TAG_HISTOGRAM = 0, TAG_ARC = 1, BINS_AT_ONCE = 1024 };
 
 #define PUT(file, type, value) fwrite(&(type){value}, sizeof(type), 1, file)
 
+static void put_header(FILE *file, const GmonProgram *program)
+{
+    fputs("gmon", file);
+    PUT(file, uint32_t, VERSION);
+    if (!program->path) {
+        fputs(GMON_MARK, file);
+        fwrite(program->build_id, GMON_BUILD_ID_SIZE, 1, file);
+        return;
+    }
+    fputs(GMON_CALLS_MARK, file);
+    PUT(file, uint64_t, 0);
+    PUT(file, uint64_t, program->low - program->slide);
+    PUT(file, uint64_t, program->high - program->slide);
+    putc(program->build_id_size, file);
+    fwrite(program->build_id, program->build_id_size, 1, file);
+    fputs(program->path, file);
+    putc(0, file);
+}
+
 /* Writes what each bin has beyond `written` ticks, and returns whether any has more still. */
 static bool put_histogram(FILE *file, const GmonProgram *program, const unsigned long *bins,
                           unsigned long written)
@@ -55,10 +74,7 @@ bool anyprof_gmon_write(const char *path, const GmonProgram *program, const unsi
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     if (!file)
         return false;
-    fputs("gmon", file);
-    PUT(file, uint32_t, VERSION);
-    fputs(GMON_MARK, file);
-    fwrite(program->build_id, sizeof program->build_id, 1, file);
+    put_header(file, program);
     for (unsigned long written = 0; bins && put_histogram(file, program, bins, written);)
         written += UINT16_MAX;
     for (size_t i = 0; i < arc_count; i++)

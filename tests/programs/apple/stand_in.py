@@ -1,13 +1,13 @@
 """Stands in for sample or xcrun, whichever its first argument names.
 
-It takes the options of their manuals and saves the file "report" as its result. It makes the file
-"attached" once it samples, and adds its arguments to "commands". $FAULT chooses a way to fail.
+It takes the options of their manuals and saves the file "report" as its result, with the process's
+id for @PID@. It makes the file "attached" once it samples, and adds its arguments to "commands".
+$FAULT chooses a way to fail.
 """
 
 import argparse
 import json
 import os
-import shutil
 import signal
 import sys
 import time
@@ -40,6 +40,10 @@ def watch(pid, seconds, opening):
         os.kill(os.getpid(), signal.SIGKILL)
 
 
+def report_on(pid):
+    return Path("report").read_text().replace("@PID@", str(pid))
+
+
 def sample(words):
     parser = argparse.ArgumentParser()
     for name in "pid", "seconds", "milliseconds":
@@ -56,7 +60,7 @@ def sample(words):
         fail(f"sample cannot examine {given.pid}: it no longer appears to be running.", 255)
     watch(given.pid, given.seconds, f"Sampling process {given.pid} for {given.seconds} seconds")
     print("Sampling completed", flush=True)
-    shutil.copy("report", given.file)
+    Path(given.file).write_text(report_on(given.pid))
 
 
 def record(words):
@@ -76,6 +80,7 @@ def record(words):
     watch(given.attach, float(given.time_limit.removesuffix("ms")) / 1000, "Ctrl-C to stop")
     print("Recording completed", flush=True)
     (given.output / "Trace1.run").mkdir(parents=True)
+    (given.output / "report").write_text(report_on(given.attach))
     sys.exit(54)  # Seen with whole traces.
 
 
@@ -86,7 +91,8 @@ def export(words):
     given = parser.parse_args(words)
     if FAULT == "export" or not Path(given.input).is_dir():
         fail("Export failed: no template")
-    text = Path("report").read_text()
+    recorded = Path(given.input, "report")
+    text = (recorded if recorded.exists() else Path("report")).read_text()
     has_table = f'<schema name="{given.xpath.split(chr(34))[-2]}">' in text
     Path(given.output).write_text(text if has_table else "<trace-query-result/>\n")
 
