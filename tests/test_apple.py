@@ -75,6 +75,23 @@ def test_spindumps_timeline_gives_times():
     assert by_name(view(text, "--during=..0.35"), "self") == near({"load": 0.3})
 
 
+@pytest.mark.parametrize(
+    "header, names, advised",
+    [
+        ("", ["daemon [5]"], ["daemon"]),
+        ("", ["daemon [5]", "solver [9]"], []),
+        ("PID:  9\n", ["daemon [5]", "solver [9]"], ["solver"]),
+    ],
+)
+def test_spindump_asks_only_for_the_dsym_of_its_subject(header, names, advised):
+    thread = "Thread 0x1    1 sample (1)\n1  ??? (My App + 4136) [0x104001028] (running)"
+    processes = (
+        apple.spindump_process(thread, name).replace("My App", name.split()[0]) for name in names
+    )
+    said = anyprof(save(header + apple.spindump(*processes))).stderr
+    assert re.findall(r"frames of (\w+) have no name", said) == advised
+
+
 def test_a_long_thread_name_leaves_one_space_before_the_count():
     text = apple.SPINDUMP.replace('"9 samples"    20', '"9 samples" 20')
     assert totals(view(text, "--metric=wall"), "threads")["9 samples"] == near(0.2)
@@ -213,18 +230,7 @@ def address_in(name, file):
     return next(int(row[0], 16) for row in rows if row[2] == file) - (1 << 32) + apple.BASE
 
 
-def stripped_sample(uuid, address):
-    frame = f"???  (in My App)  load address {apple.BASE:#x} + {address - apple.BASE:#x}"
-    return apple.sample_report(f"1 Thread_1\n  1 {frame}  [{address:#x}]", uuid)
-
-
-def stripped_export(uuid, address):
-    address += 1  # As xctrace prints a leaf.
-    frame = f'<frame id="11" name="{address:#x}" addr="{address:#x}">{apple.binary(uuid)}</frame>'
-    return export(table(row(apple.plain_backtrace(10, frame)[0]))).replace("arm64", "x86_64")
-
-
-@pytest.mark.parametrize("write", [stripped_sample, stripped_export])
+@pytest.mark.parametrize("write", [apple.stripped_sample, apple.stripped_export])
 def test_a_dsym_of_the_same_uuid_gives_names_and_lines(write):
     profile = save(write(uuid_of("dwarf5-O2"), address_in("dwarf5-O2", "mix.h")))
     assert "unnamed-frames" in codes(snapshot(profile), "warning")
@@ -234,7 +240,7 @@ def test_a_dsym_of_the_same_uuid_gives_names_and_lines(write):
     assert re.search(r"mix\.h\W+6\b", lines)
 
 
-@pytest.mark.parametrize("write", [stripped_sample, stripped_export])
+@pytest.mark.parametrize("write", [apple.stripped_sample, apple.stripped_export])
 def test_a_dsym_of_another_uuid_names_nothing(write):
     profile = save(write(apple.UUID, address_in("dwarf5-O2", "mix.h")))
     document = snapshot(MACHO / "dwarf5-O2.dSYM", profile)

@@ -63,7 +63,7 @@ uint64_t call_tree_longest_thread(const CallTree *tree);
 typedef struct {
     double rate; /* Samples a second. */
     bool tells_runnable;
-    bool advises; /* On frames that have no name. */
+    Diagnostics *advice; /* For what is said of frames that have no name; NULL to say nothing. */
 } TreeWeighing;
 
 /* Adds the process to the profile, and empties the tree. */

@@ -248,7 +248,7 @@ void call_tree_finish(CallTree *tree, TreeWeighing weighing)
     describe_samples(&adding);
     (adding.steps_per_slice ? add_timeline : add_totals)(&adding);
     reading->profile->has_stacks = true;
-    if (program && weighing.advises)
-        advise_on_unnamed_frames(reading, program);
+    if (program && weighing.advice)
+        advise_on_unnamed_frames(reading, program, weighing.advice);
     call_tree_free(tree);
 }

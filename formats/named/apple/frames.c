@@ -144,12 +144,12 @@ const char *real_name(const char *name)
     return is_address ? NULL : name;
 }
 
-void advise_on_unnamed_frames(Reading *reading, const Binary *binary)
+void advise_on_unnamed_frames(const Reading *reading, const Binary *binary, Diagnostics *advice)
 {
     if (!binary->is_program || !binary->has_unnamed_frames)
         return;
     CLEANUP(arena_free) Arena scratch = {0};
-    diagnose(reading->diagnostics, DIAG_UNNAMED_FRAMES,
+    diagnose(advice, DIAG_UNNAMED_FRAMES,
              "%s: some frames of %s have no name; give the dSYM or the unstripped program of that "
              "build as well",
              reading->path, text_printable(&scratch, path_base(binary->path)));

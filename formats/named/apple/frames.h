@@ -42,4 +42,4 @@ uint32_t invented_location(Reading *reading, Binary *binary, const char *name);
 /* NULL for "???" and for an address that stands in for a name. */
 const char *real_name(const char *name);
 /* Says how to get the names of a program's stripped frames, if it has any. */
-void advise_on_unnamed_frames(Reading *reading, const Binary *binary);
+void advise_on_unnamed_frames(const Reading *reading, const Binary *binary, Diagnostics *advice);

@@ -222,7 +222,8 @@ static bool finish_report(Report *report, Error *error)
         rate = SMALLER(rate, longest / report->measured);
     report->tree.process.elapsed = (uint64_t)(report->measured * 1e9 + 0.5);
     explain_figures(report);
-    call_tree_finish(&report->tree, (TreeWeighing){.rate = rate, .advises = true});
+    call_tree_finish(&report->tree,
+                     (TreeWeighing){.rate = rate, .advice = report->tree.reading->diagnostics});
     return true;
 }
 

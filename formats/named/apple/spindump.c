@@ -14,6 +14,8 @@ typedef struct {
     Part part;
     double interval, duration;
     size_t process_count;
+    uint64_t target; /* The process that the header names; 0 in a report of the whole machine. */
+    Diagnostics advice_on_first;
     bool is_idle_thread; /* The kernel's own, which is "runnable" while its processor sleeps. */
 } Dump;
 
@@ -160,12 +162,20 @@ static bool begin_thread(Dump *dump, char *text, size_t column, Error *error)
     return true;
 }
 
+/* The user has the dSYM of the target, or of the only process, and not of every daemon. */
+static Diagnostics *place_for_advice(Dump *dump)
+{
+    if (dump->target && dump->tree.process.id == dump->target)
+        return dump->tree.reading->diagnostics;
+    return dump->process_count == 1 ? &dump->advice_on_first : NULL;
+}
+
 static void finish_process(Dump *dump)
 {
     if (dump->tree.threads.count)
         call_tree_finish(&dump->tree, (TreeWeighing){.rate = 1 / dump->interval,
                                                      .tells_runnable = true,
-                                                     .advises = dump->process_count == 1});
+                                                     .advice = place_for_advice(dump)});
     call_tree_free(&dump->tree);
     dump->part = ELSEWHERE;
 }
@@ -186,11 +196,13 @@ static bool begin_process(Dump *dump, char *name, Error *error)
 static bool read_header_line(Dump *dump, char *line, Error *error)
 {
     char *source = field_value(line, "Data Source"), *steps = field_value(line, "Steps");
-    char *duration = field_value(line, "Duration Sampled");
+    char *duration = field_value(line, "Duration Sampled"), *target = field_value(line, "PID");
     duration = duration ? duration : field_value(line, "Duration");
     if (source && text_starts_with(source, "Microstackshots"))
         return FAIL(error, "it holds microstackshots, which are too sparse to give times; run "
                            "spindump or sample on the program itself");
+    if (target)
+        take_fraction(&target, &dump->target);
     if (duration)
         take_duration(&duration, &dump->duration);
     steps = steps ? strchr(steps, '(') : NULL;
@@ -235,6 +247,8 @@ static bool finish_dump(Dump *dump, bool is_unended, Error *error)
         diagnose(reading->diagnostics, DIAG_TRUNCATED,
                  "%s is cut short, so its later processes are missing", reading->path);
     finish_process(dump);
+    if (dump->process_count == 1)
+        diagnostics_append(reading->diagnostics, &dump->advice_on_first, NULL);
     return reading->profile->processes.count ||
            FAIL(error, "it has no thread's samples; it was cut short, or has only spindump's "
                        "binary form, which \"spindump -i FILE\" turns into text");
@@ -243,6 +257,7 @@ static bool finish_dump(Dump *dump, bool is_unended, Error *error)
 static void dump_free(Dump *dump)
 {
     call_tree_free(&dump->tree);
+    diagnostics_free(&dump->advice_on_first);
 }
 
 static bool read_dump(Reading *reading, Error *error)

@@ -173,7 +173,7 @@ void trace_finish(TraceTables *trace)
                  reading->path);
     FOR_EACH (binary, &trace->binaries)
         if (reading->profile->processes.count == 1)
-            advise_on_unnamed_frames(reading, binary);
+            advise_on_unnamed_frames(reading, binary, reading->diagnostics);
 }
 
 void trace_free(TraceTables *trace)
