@@ -2,7 +2,7 @@
 # mk/build.mk, so that "make deps demo" works on a machine that cannot configure yet.
 # Goals run one after another, each in parallel. Every makefile must suit macOS's GNU make 3.81.
 
-DEPS := deps test-deps lint-deps bench-deps fuzz-deps hosts-deps
+DEPS := deps test-deps lint-deps bench-deps fuzz-deps hosts-deps package-deps
 
 .DEFAULT_GOAL := all
 .NOTPARALLEL:

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what one stage of the work needs: deps (the build), test-deps, lint-deps, bench-deps,
-# fuzz-deps, hosts-deps or fixture-deps.
+# fuzz-deps, hosts-deps, package-deps or fixture-deps.
 # The build's packages are known for apt, dnf and Homebrew; the others for apt alone.
 set -eu
 
@@ -134,12 +134,16 @@ bench-deps)
     apt_install $APT_BUILD $APT_TEST $APT_BENCH
     conda_install "$TOOLS-bench" $CONDA_BENCH
     ;;
+package-deps)
+    apt_install $APT_BUILD debhelper lintian
+    conda_install "$TOOLS-conda" rattler-build
+    ;;
 fixture-deps)
     apt_install build-essential $APT_FIXTURES
     conda_install "$TOOLS-apple" $CONDA_FIXTURES
     ;;
 *)
-    echo "usage: $0 deps|test-deps|lint-deps|bench-deps|fuzz-deps|hosts-deps|fixture-deps" >&2
+    echo "usage: $0 deps|test-deps|lint-deps|bench-deps|fuzz-deps|hosts-deps|package-deps|fixture-deps" >&2
     exit 1
     ;;
 esac
