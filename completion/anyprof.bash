@@ -79,7 +79,7 @@ _anyprof() {
     _anyprof_join_words
     last=$((${#words[@]} - 1))
     value=${words[last]}
-    [[ $last -gt 1 && (${words[1]} == diff || ${words[1]} == record) ]] && command=${words[1]}
+    [[ $1 != *gprof && $last -gt 1 && (${words[1]} == diff || ${words[1]} == record) ]] && command=${words[1]}
     help=$("${1/#\~\//$HOME/}" ${command:+"$command"} --help 2>/dev/null)
     options=$(sed -n 's/^ \{2,6\}\(-[^ ]*\( [^ ][^ ]*\)\{0,1\}\).*/\1/p' <<<"$help")
 
@@ -94,7 +94,7 @@ _anyprof() {
     elif [[ $value == -* ]]; then
         _anyprof_offer -W "$(grep -oE -- '(^-[a-zA-Z]|--[a-z-]+=?)' <<<"$options")"
         [[ ${COMPREPLY[*]} == *= && ${#COMPREPLY[@]} -eq 1 ]] && compopt -o nospace 2>/dev/null
-    elif [[ $last -eq 1 ]]; then
+    elif [[ $1 != *gprof && $last -eq 1 ]]; then
         _anyprof_offer -W 'diff record'
         if [[ ${#COMPREPLY[@]} -gt 0 ]]; then
             compopt -o filenames 2>/dev/null
@@ -105,3 +105,9 @@ _anyprof() {
 }
 
 complete -o default -F _anyprof anyprof
+if [[ $(type -P gprof) -ef $(type -P anyprof) ]]; then
+    complete -o default -F _anyprof gprof
+else
+    # If it was loaded for another gprof, failing sends bash-completion on to that one's file.
+    [[ ${BASH_SOURCE[0]} != */gprof ]]
+fi

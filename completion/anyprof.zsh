@@ -5,7 +5,7 @@ setopt localoptions extendedglob
 local program=${~${(Q)words[1]}} subcommand help line letter name value action description
 local -a specs formats match mbegin mend
 
-if (( CURRENT > 2 )) && [[ $words[2] == (diff|record) ]]; then
+if (( CURRENT > 2 )) && [[ $program != *gprof && $words[2] == (diff|record) ]]; then
     subcommand=$words[2]
     shift words
     (( CURRENT-- ))
@@ -49,7 +49,7 @@ case $subcommand in
 record) _arguments -s -S -A '-*' : $specs '*:::command:_normal' ;;
 diff) _arguments -s -S : $specs '*:file:_files' ;;
 *)
-    if (( CURRENT == 2 )) && [[ $PREFIX != -* ]]; then
+    if (( CURRENT == 2 )) && [[ $program != *gprof && $PREFIX != -* ]]; then
         _alternative 'files:file:_files' \
             'commands:command:((diff\:"compare two profiles" record\:"profile a command"))'
     else

@@ -1,9 +1,10 @@
-# Installing, the static program and the tarball.
+# Installing, the static program, the tarball and the packages.
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
 MAN_PAGES := $(notdir $(wildcard man/*.[1-9]))
-DOCUMENTS := README.md $(wildcard docs/*.*)
+# With all that the pages link to, in the same places.
+DOCUMENTS := README.md CHANGELOG.md fixtures/README.md $(wildcard docs/*.* man/*.[1-9])
 STATIC_FOLDER := $(CONFIG)/build/static
 TARBALL_NAME := $(PACKAGE_TARNAME)-$(VERSION)
 
@@ -11,8 +12,14 @@ quoted = '$(subst ','\'',$(1))'
 # staged PATH: where it goes, quoted for the shell.
 staged = $(call quoted,$(DESTDIR)$(1))
 man_folder = $(mandir)/man$(subst .,,$(suffix $(1)))
-LINK_PATH = $(call staged,$(bindir)/gprof)
-IS_OUR_LINK = [ "$$(readlink $(LINK_PATH))" = anyprof ]
+document_folder = $(docdir)$(patsubst %/,/%,$(filter-out ./,$(dir $(1))))
+
+# These take TARGET, PATH. What else has that name, even if compressed, belongs to another gprof.
+is_link_to = [ "$$(readlink $(call staged,$(2)))" = $(1) ]
+is_free = [ -z "$$(ls -d $(call staged,$(2)) $(call staged,$(2)).[bgxz]* 2>/dev/null)" ]
+add_link = $(is_link_to) || if $(is_free); then ln -s $(1) $(call staged,$(2)); \
+	else echo $(call staged,$(2)) belongs to another gprof, and was left alone. >&2; fi
+remove_link = if $(is_link_to); then rm $(call staged,$(2)); fi
 
 # install_file MODE, FILE, FOLDER, NAME. "install -d" would reset the mode of a shared folder.
 define install_file
@@ -21,27 +28,33 @@ install -m $(1) $(2) $(call staged,$(3)/$(or $(4),$(notdir $(2))))
 
 endef
 
-.PHONY: install uninstall static dist distcheck
+.PHONY: install uninstall static dist distcheck deb conda
 
 install: program install-recorder install-gmon
 	$(call install_file,755,$(PROGRAM),$(bindir))
 	$(foreach page,$(MAN_PAGES),$(call install_file,644,man/$(page),$(call man_folder,$(page))))
-	$(call install_file,644,README.md,$(docdir))
-	$(foreach file,$(filter docs/%,$(DOCUMENTS)),$(call install_file,644,$(file),$(docdir)/docs))
+	$(foreach file,$(DOCUMENTS),$(call install_file,644,$(file),$(call document_folder,$(file))))
 	$(call install_file,644,completion/anyprof.bash,$(bashcompletiondir),anyprof)
 	$(call install_file,644,completion/anyprof.zsh,$(zshcompletiondir),_anyprof)
 ifeq ($(GPROF_LINK),yes)
-	@if [ ! -e $(LINK_PATH) ] && [ ! -L $(LINK_PATH) ]; then ln -s anyprof $(LINK_PATH); \
-	elif ! $(IS_OUR_LINK); then echo $(LINK_PATH) is another program, and was left alone. >&2; fi
+	@$(call add_link,anyprof,$(bindir)/gprof)
+	@if $(call is_link_to,anyprof,$(bindir)/gprof); then set -e; \
+		$(call add_link,anyprof-gprof.1,$(mandir)/man1/gprof.1); \
+		$(call add_link,anyprof,$(bashcompletiondir)/gprof); \
+		install -m 644 completion/anyprof-gprof.zsh $(call staged,$(zshcompletiondir)/_anyprof-gprof); \
+	fi
 endif
 
 uninstall: uninstall-recorder uninstall-gmon
-	@if $(IS_OUR_LINK); then rm $(LINK_PATH); fi
+	@$(call remove_link,anyprof,$(bindir)/gprof)
+	@$(call remove_link,anyprof-gprof.1,$(mandir)/man1/gprof.1)
+	@$(call remove_link,anyprof,$(bashcompletiondir)/gprof)
 	rm -f $(call staged,$(bindir)/anyprof) $(call staged,$(bashcompletiondir)/anyprof) \
-		$(call staged,$(zshcompletiondir)/_anyprof)
+		$(call staged,$(zshcompletiondir)/_anyprof) $(call staged,$(zshcompletiondir)/_anyprof-gprof)
 	rm -f $(foreach page,$(MAN_PAGES),$(call staged,$(call man_folder,$(page))/$(page)))
 	rm -f $(foreach file,$(DOCUMENTS),$(call staged,$(docdir)/$(file)))
-	@rmdir $(call staged,$(docdir)/docs) $(call staged,$(docdir)) 2>/dev/null || true
+	@rmdir $(foreach folder,docs man fixtures,$(call staged,$(docdir)/$(folder))) \
+		$(call staged,$(docdir)) 2>/dev/null || true
 
 static: $(STATIC_FOLDER)/Makefile
 	@$(MAKE) --no-print-directory -C $(STATIC_FOLDER)
@@ -58,3 +71,7 @@ dist:
 
 distcheck: dist
 	+scripts/check-tarball.sh $(TARBALL_NAME).tar.gz
+
+# Each builds a package from the tarball, installs it and uses it. "make package-deps" has the tools.
+deb conda: dist
+	TOOLS='$(TOOLS)' scripts/check-$@.sh $(TARBALL_NAME).tar.gz $(VERSION)

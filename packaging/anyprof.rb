@@ -9,6 +9,7 @@ class Anyprof < Formula
 
   depends_on "autoconf" => :build
   depends_on "pkgconf" => [:build, :test]
+  depends_on "capstone"
   depends_on "dwarfutils"
   depends_on "json-c"
   depends_on "libplist"

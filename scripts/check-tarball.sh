@@ -25,19 +25,10 @@ list_files() {
 
 # use_installed PREFIX, while the source folder is out of reach.
 use_installed() (
+    cd /
     mv "$work/source tree" "$work/away"
-    cd "$(mktemp -d "$work/use.XXXXXX")"
-    cp "$work"/away/fixtures/pe/x86_64/program.exe "$work"/away/fixtures/pe/x86_64/gmon.out .
-    "$1/bin/gprof" -b program.exe | grep -q '^Flat profile' || fail "gprof printed no profile"
-    if [ "$(uname)" = Linux ]; then
-        cc -pg "$repository/tests/programs/counted_calls.c" -o counted
-        ./counted
-        "$1/bin/anyprof" -b -p counted | grep -q ' 1234 .* leaf$' || fail "gmon.out was misread"
-    fi
-    if grep -q 'define HAVE_RECORDER' "$work/away/config.h"; then
-        "$1/bin/anyprof" record ./counted
-        "$1/bin/anyprof" -b -p anyprof.out | grep -q ' 1234 .* leaf$' || fail "record lost calls"
-    fi
+    [ -L "$1/bin/gprof" ] || fail "there is no gprof"
+    "$repository/scripts/check-installed.sh" "$1"
     mv "$work/away" "$work/source tree"
 )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, ROOT, anyprof, report, tool
+from support.command import ANYPROF, ROOT, anyprof, report, run, tool
 
 # Ctrl-T prints the line as it stands between two marks, and clears it.
 SETUP = {
@@ -38,6 +38,7 @@ class Shell:
             (home / file).parent.mkdir(exist_ok=True)
             (home / file).touch()
         (home / "_anyprof").symlink_to(ROOT / "completion/anyprof.zsh")
+        (home / "_anyprof-gprof").symlink_to(ROOT / "completion/anyprof-gprof.zsh")
         (home / f".{name}rc").write_text(SETUP[name] + "PS1='ready> '\n")
         (home / "my-long-job").touch(0o755)
         path = f"{ANYPROF.parent}:{home}:{os.environ['PATH']}"
@@ -118,6 +119,28 @@ def shell(request, tmp_path_factory):
 )
 def test_tab_completes(shell, typed, completed):
     assert shell.press_tab(f"anyprof {typed}")[0] == f"anyprof {completed}"
+
+
+@pytest.mark.parametrize(
+    "typed, completed",
+    [
+        ("--format=call", "--format=callgrind "),
+        ("rec", "recent.out "),
+        ("diff --sysr", "diff --sysroot="),
+    ],
+)
+def test_the_gprof_link_has_the_options_but_no_commands(shell, typed, completed):
+    assert shell.press_tab(f"gprof {typed}")[0] == f"gprof {completed}"
+
+
+def test_bash_leaves_another_gprof_to_its_own_completion():
+    Path("gprof").symlink_to(ROOT / "completion/anyprof.bash")
+    Path("bin").mkdir()
+    Path("bin/gprof").touch(0o755)
+    settings = {"PATH": f"bin:{ANYPROF.parent}"}
+    script = "source ./gprof; echo $?; complete -p"
+    said = run(tool("bash"), "-c", script, env=settings).stdout
+    assert said == "1\ncomplete -o default -F _anyprof anyprof\n"
 
 
 @pytest.mark.parametrize("command", [[], ["diff"], ["record"]], ids=str)

@@ -4,6 +4,7 @@ make distcheck tests the tarball, a fresh clone and the installed program at wor
 """
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from support.command import ANYPROF, ROOT, built_with, run, tool
 
 BUILD = "build/release" if ANYPROF.parent == ROOT else os.path.relpath(ANYPROF.parent, ROOT)
 SETTINGS = {"PATH": os.environ["PATH"], "HOME": "/home/user"}
+FOR_THE_LINK = {
+    "share/man/man1/gprof.1",
+    "share/bash-completion/completions/gprof",
+    "share/zsh/site-functions/_anyprof-gprof",
+}
 
 
 def make(*arguments, **variables):
@@ -42,7 +48,9 @@ def test_everything_is_installed_and_uninstalled(argument, prefix):
         "bin/gprof",
         "share/bash-completion/completions/anyprof",
         "share/zsh/site-functions/_anyprof",
-        "share/doc/anyprof/README.md",
+        *FOR_THE_LINK,
+        *(f"share/doc/anyprof/{page}.md" for page in ("README", "CHANGELOG", "fixtures/README")),
+        *(f"share/doc/anyprof/man/{page.name}" for page in ROOT.glob("man/*")),
         *(f"share/doc/anyprof/docs/{page.name}" for page in ROOT.glob("docs/*.*")),
         *(f"share/man/man{page.suffix[1]}/{page.name}" for page in ROOT.glob("man/*")),
         *(["lib/anyprof/libanyprof-record.so"] if built_with("RECORDER") else []),
@@ -58,6 +66,31 @@ def test_everything_is_installed_and_uninstalled(argument, prefix):
 def test_the_gprof_link_can_be_left_out():
     make("install", "prefix=/usr", "GPROF_LINK=no")
     assert os.listdir("stage/usr/bin") == ["anyprof"]
+    assert not staged("/usr") & FOR_THE_LINK
+
+
+def test_the_installed_pages_link_to_what_is_there():
+    make("install", "prefix=/usr")
+    documents = Path("stage/usr/share/doc/anyprof")
+    run(ROOT / "scripts/check-links.sh", documents)
+    (documents / "new.md").write_text(
+        "# A `page`\n[a](#a-page) [b](README.md#absent) [c](gone.md)\n"
+    )
+    said = run(ROOT / "scripts/check-links.sh", documents, status=1).stderr
+    assert re.findall(r"link to (\S+)", said) == ["README.md#absent", "gone.md"]
+
+
+@pytest.mark.parametrize(
+    "name", ["man/man1/gprof.1", "man/man1/gprof.1.gz", "bash-completion/completions/gprof"]
+)
+def test_the_files_of_another_gprof_are_left_alone(name):
+    theirs = Path("stage/usr/share", name)
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("binutils")
+    assert "left alone" in make("install", "prefix=/usr", "GPROF_LINK=yes").stderr
+    assert list(theirs.parent.glob("gprof*")) == [theirs]
+    make("uninstall", "prefix=/usr")
+    assert staged("/usr/share") == {name} and theirs.read_text() == "binutils"
 
 
 @pytest.mark.parametrize("kind", ["file", "link", "dangling link"])
@@ -70,6 +103,7 @@ def test_another_gprof_is_left_alone(kind):
         gprof.symlink_to("/bin/sh" if kind == "link" else "x86_64-linux-gnu-gprof")
     before = gprof.lstat()
     assert "left alone" in make("install", "prefix=/usr", "GPROF_LINK=yes").stderr
+    assert not staged("/usr") & FOR_THE_LINK
     make("uninstall", "prefix=/usr")
     assert (gprof.lstat().st_ino, gprof.lstat().st_ctime_ns) == (before.st_ino, before.st_ctime_ns)
 
@@ -123,6 +157,13 @@ def install_packages(*programs, user=1000, status=0):
 def test_make_deps_uses_the_package_manager_at_hand(manager, user, start, package):
     call = install_packages(manager, user=user)[-1]
     assert call.startswith(start) and package in call.split()
+
+
+def test_make_deps_waits_for_nothing_but_the_compiler_and_libraries():
+    update, install = install_packages("apt-get", "micromamba", "npm", "pip", user=0)
+    others = {word for word in install.split()[2:] if not re.match(r"-|DPkg|.*-dev$", word)}
+    assert update.startswith("apt-get update")
+    assert others == {"build-essential", "autoconf", "pkg-config"}
 
 
 def test_make_deps_prefers_the_systems_packages_to_homebrew():

@@ -1,0 +1,38 @@
+# For rattler-build, with conda-forge's libraries. "make conda" gives it the tarball and its version.
+package:
+  name: anyprof
+  version: ${{ env.get("ANYPROF_VERSION") }}
+
+source:
+  path: ${{ env.get("ANYPROF_TARBALL") }}
+
+build:
+  number: 0
+  skip: not linux
+  # conda-forge has neither libiberty nor libplist, and its binutils owns the name gprof.
+  script:
+    - ./configure --prefix="$PREFIX" --disable-gprof-link --without-libiberty --without-libplist
+      --with-zstd --with-lzma --with-debuginfod --with-capstone
+    - make -j"$CPU_COUNT" install
+
+requirements:
+  build:
+    - ${{ compiler("c") }}
+    - ${{ compiler("cxx") }} # For the C++ library's demangler.
+    - ${{ stdlib("c") }}
+    - make
+    - pkg-config
+  host:
+    - elfutils
+    - expat
+    - json-c
+    - libcapstone
+    - libdwarf-dev
+    - liblzma-devel
+    - zlib
+    - zstd
+  run:
+    - ${{ pin_compatible("libcapstone", upper_bound="x") }}
+
+about:
+  summary: A profiler and a replacement for gprof

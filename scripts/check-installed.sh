@@ -1,0 +1,81 @@
+#!/bin/sh
+# usage: check-installed.sh PREFIX
+# Uses what is installed there as a user would, in an empty folder, on programs with known counts.
+set -eu
+
+prefix=$1
+scripts=$(cd "$(dirname "$0")" && pwd)
+programs=$scripts/../tests/programs
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp "$scripts"/../fixtures/pe/x86_64/program.exe "$scripts"/../fixtures/pe/x86_64/gmon.out "$work"
+cd "$work"
+
+fail() {
+    echo "$prefix: $*" >&2
+    exit 1
+}
+
+anyprof() {
+    "$prefix/bin/anyprof" "$@"
+}
+
+# expect_calls COUNT OPERAND...: of leaf().
+expect_calls() {
+    count=$1
+    shift
+    anyprof -b -p "$@" | grep -q " $count .* leaf\$" || fail "$* does not show $count calls"
+}
+
+check_reports() {
+    formats=$(anyprof --help | sed -n '/^Formats:/,/^$/s/^  \([a-z]*\) .*/\1/p')
+    [ -n "$formats" ] || fail "--help lists no format"
+    for format in $formats; do
+        anyprof --format="$format" -o "report.$format" program.exe
+        [ -s "report.$format" ] || fail "--format=$format wrote nothing"
+    done
+    grep -q '^Flat profile' report.gprof || fail "there is no flat profile"
+    anyprof diff --fail-over=1 report.json --vs program.exe gmon.out >/dev/null
+    if [ "$(readlink "$prefix/bin/gprof")" = anyprof ]; then
+        "$prefix/bin/gprof" program.exe | cmp - report.gprof
+    fi
+}
+
+check_pg() {
+    cc -g -pg "$programs/counted_calls.c" -o counted
+    ./counted
+    expect_calls 1234 counted
+    anyprof --format=csv --by=line counted | grep -q 'counted_calls\.c' || fail "there are no lines"
+}
+
+check_record() {
+    anyprof record ./counted
+    expect_calls 1234 anyprof.out
+}
+
+check_gmon_library() {
+    flags=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --libs anyprof-gmon)
+    eval "set -- $flags" # pkg-config escapes the spaces in a path.
+    cc -finstrument-functions "$programs/gmon/known.c" "$@" -o known
+    ./known
+    expect_calls 1236 known
+}
+
+check_manual() {
+    "$scripts/check-links.sh" "$prefix/share/doc/anyprof"
+    for page in "$scripts"/../man/*.[1-9]; do
+        set -- "$prefix/share/man/man${page##*.}/${page##*/}"*
+        [ -f "$1" ] || fail "${page##*/} is missing"
+    done
+}
+
+check_reports
+case $(uname -sm) in
+"Linux x86_64" | "Linux aarch64")
+    check_pg
+    check_record
+    ;;
+Linux*) check_pg ;;
+esac
+check_gmon_library
+check_manual
