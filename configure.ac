@@ -153,7 +153,9 @@ AS_IF([test $with_capstone != no], [
        AC_DEFINE([LOADS_CAPSTONE], [1], [Capstone is loaded at run time.])])],
     [GO_WITHOUT([capstone], [libcapstone-dev], [capstone-devel], [capstone], [instructions])])])
 
-AC_SEARCH_LIBS([iconv_open], [iconv])
+# With the header, since GNU libiconv's renames the C library's functions.
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[return !iconv_open("", "");]])], [],
+  [LIBS="-liconv $LIBS"])
 
 AS_IF([test $with_libplist != no], [
   ADD_PACKAGE([libplist-2.0 libplist])

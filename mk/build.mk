@@ -14,7 +14,8 @@ endif
 # zsh and sh leave the ~ in prefix=~/.local as it is.
 override prefix := $(patsubst ~,$(HOME),$(patsubst ~/%,$(HOME)/%,$(prefix)))
 
-BUILD ?= build/release
+# Not from the environment, where conda's compilers set it.
+BUILD := build/release
 PROGRAM := $(BUILD)/anyprof
 ARCHIVE := $(BUILD)/libanyprof.a
 
