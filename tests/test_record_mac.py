@@ -1,6 +1,7 @@
 """Recording with sample and xctrace, and reading a .trace folder, against stand-ins for both."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -10,7 +11,9 @@ import pytest
 
 from support import apple
 from support.apple import by_name, near, save, stand_in_commands
-from support.command import ANYPROF, anyprof, codes, error, snapshot
+from support.command import ANYPROF, anyprof, codes, error, functions, run, snapshot, tool
+from support.gmon import Gmon
+from support.macho_run import MACHO, MachoRun
 
 REPORTS = {"sample": apple.SAMPLE, "xctrace": apple.export(apple.table(apple.time_profile()))}
 EMPTY_REPORTS = {"sample": apple.sample_report(""), "xctrace": apple.export(apple.table(""))}
@@ -165,6 +168,24 @@ def test_a_recording_is_replaced_only_by_a_new_one(recorder, monkeypatch):
     save(REPORTS[recorder].replace("812", "813"), "report")  # A copy would count only once.
     record(recorder, options=["--append"])
     assert recorded_samples() == 2 * SAMPLES[recorder]
+
+
+def test_the_calls_of_a_universal_programs_last_slice_join_its_samples():
+    program, arm = Path(shutil.copy(MACHO / "fat", "My App")).resolve(), MachoRun("arm64")
+    last = run(tool("llvm-dwarfdump"), "--uuid", program).stdout.splitlines()[-1]
+    uuid, leaf = last.split()[1], arm.inside("leaf")
+    assert "(arm64)" in last
+    counted = Gmon().calls_of(*arm.text, bytes.fromhex(uuid.replace("-", "")), bytes(program))
+    counted.arc(arm.sites["helper", "leaf"], leaf, 12).write("calls")
+    report = apple.stripped_sample(uuid, leaf - (1 << 32) + apple.BASE)
+    save(report.replace("pid 812", "pid @PID@").replace("[812]", "[@PID@]"), "report")
+    assert record("sample", f'{AWAIT_TOOL}; cp calls "$ANYPROF_CALLS_PREFIX.$$"').stderr == ""
+    for operands in [program], []:
+        document = snapshot(*operands, "my prof")
+        row = functions(document)["leaf"]
+        assert (row["calls"], row["self"], len(document["processes"])) == (12, document["total"], 1)
+        assert not codes(document, "warning")
+        program.unlink(missing_ok=True)
 
 
 def test_sample_is_given_the_interval_and_its_run_is_measured():
