@@ -24,7 +24,7 @@ anyprof() {
 expect_calls() {
     count=$1
     shift
-    anyprof -b -p "$@" | grep -q " $count .* leaf\$" || fail "$* does not show $count calls"
+    anyprof -b -p "$@" 2>said | grep -q " $count .* leaf\$" || fail "$* lacks $count calls: $(cat said)"
 }
 
 check_reports() {
@@ -45,7 +45,6 @@ check_pg() {
     cc -g -pg "$programs/counted_calls.c" -o counted
     ./counted
     expect_calls 1234 counted
-    anyprof --format=csv --by=line counted | grep -q 'counted_calls\.c' || fail "there are no lines"
 }
 
 check_record() {
@@ -56,9 +55,15 @@ check_record() {
 check_gmon_library() {
     flags=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --libs anyprof-gmon)
     eval "set -- $flags" # pkg-config escapes the spaces in a path.
-    cc -finstrument-functions "$programs/gmon/known.c" "$@" -o known
-    ./known
+    cc -g -finstrument-functions "$programs/gmon/known.c" "$@" -o known
+    ./known times
     expect_calls 1236 known
+    anyprof --format=csv --by=line known | grep -q 'known\.c' || fail "there are no lines"
+}
+
+# The packages must bring Capstone, though no linker knows of it.
+check_instructions() {
+    anyprof --disassemble known | grep -qE ' (ret|retq|add|addl)( |$)' || fail "no instructions"
 }
 
 check_manual() {
@@ -70,12 +75,13 @@ check_manual() {
 }
 
 check_reports
+check_gmon_library
 case $(uname -sm) in
 "Linux x86_64" | "Linux aarch64")
+    check_instructions
     check_pg
     check_record
     ;;
 Linux*) check_pg ;;
 esac
-check_gmon_library
 check_manual

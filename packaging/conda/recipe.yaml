@@ -26,13 +26,12 @@ requirements:
     - elfutils
     - expat
     - json-c
-    - libcapstone
+    - libcapstone # Loaded at run time, so rattler-build takes it for unused.
     - libdwarf-dev
+    - libiconv
     - liblzma-devel
     - zlib
     - zstd
-  run:
-    - ${{ pin_compatible("libcapstone", upper_bound="x") }}
 
 about:
   summary: A profiler and a replacement for gprof

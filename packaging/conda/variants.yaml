@@ -1,3 +1,3 @@
-# The oldest C library that conda-forge builds for, which is that of older clusters.
+# The first C library with <threads.h>, and that of RHEL 8.
 c_stdlib: [sysroot]
-c_stdlib_version: ["2.17"]
+c_stdlib_version: ["2.28"]
