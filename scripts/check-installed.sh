@@ -54,8 +54,8 @@ check_record() {
 
 check_gmon_library() {
     flags=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --libs anyprof-gmon)
-    eval "set -- $flags" # pkg-config escapes the spaces in a path.
-    cc -g -finstrument-functions "$programs/gmon/known.c" "$@" -o known
+    # pkg-config escapes the spaces in a path.
+    eval "cc -g -finstrument-functions \"\$programs/gmon/known.c\" $flags -o known"
     ./known times
     expect_calls 1236 known
     anyprof --format=csv --by=line known | grep -q 'known\.c' || fail "there are no lines"
@@ -63,7 +63,7 @@ check_gmon_library() {
 
 # The packages must bring Capstone, though no linker knows of it.
 check_instructions() {
-    anyprof --disassemble known | grep -qE ' (ret|retq|add|addl)( |$)' || fail "no instructions"
+    anyprof --disassemble known | grep -qE ' : +[0-9a-f]+  [a-z]' || fail "no instructions"
 }
 
 check_manual() {

@@ -180,7 +180,7 @@ def test_a_program_with_no_build_id_is_read():
 
 
 def record_beside(tool_name, monkeypatch, *words):
-    """Records known.c. The tool's report has one sample, in leaf(), and hides the program's path."""
+    """Records known.c. The report has one sample, in leaf(), and hides the program's path."""
     program = instrumented("known.c", f"-Wl,--build-id=0x{apple.UUID.replace('-', '')}")
     leaf = apple.BASE + int(re.search(r"(\w+) . leaf$", run("nm", program).stdout, re.M)[1], 16)
     write = {"sample": apple.stripped_sample, "xctrace": apple.stripped_export}[tool_name]

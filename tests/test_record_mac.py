@@ -223,8 +223,8 @@ def test_a_trace_that_cannot_be_exported_is_left_for_instruments(monkeypatch):
 
 
 def make_trace(*runs):
-    for run in runs:
-        Path(f"my run.trace/Trace{run}.run").mkdir(parents=True)
+    for number in runs:
+        Path(f"my run.trace/Trace{number}.run").mkdir(parents=True)
     return "my run.trace"
 
 
