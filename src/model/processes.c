@@ -29,13 +29,18 @@ uint32_t profile_add_process(Profile *profile, Process process)
     return (uint32_t)profile->processes.count - 1;
 }
 
-static const Process *find_process(Profile *profile, uint64_t identity)
+static uint32_t index_of_process(Profile *profile, uint64_t identity)
 {
     ProfileIndex *index = &profile->index;
     for (; index->identified < profile->processes.count; index->identified++)
         *pair_map_slot(&index->identities, profile->processes.items[index->identified].identity,
                        0) = (uint32_t)index->identified;
-    uint32_t at = identity ? pair_map_get(&index->identities, identity, 0) : NO_INDEX;
+    return identity ? pair_map_get(&index->identities, identity, 0) : NO_INDEX;
+}
+
+static const Process *find_process(Profile *profile, uint64_t identity)
+{
+    uint32_t at = index_of_process(profile, identity);
     return at == NO_INDEX ? NULL : &profile->processes.items[at];
 }
 
@@ -83,11 +88,10 @@ static uint32_t *find_sampled_parts(Profile *profile)
     uint32_t *sampled = allocate_indexes(profile->processes.count);
     for (size_t i = 0; i < profile->processes.count; i++) {
         const Process *calls = &profile->processes.items[i];
-        const Process *found = calls->identity && !calls->clocks.count
-                                   ? find_process(profile, calls->identity - TO_CALLS)
-                                   : NULL;
-        if (found && found->clocks.count)
-            sampled[i] = (uint32_t)(found - profile->processes.items);
+        if (calls->identity && !calls->clocks.count)
+            sampled[i] = index_of_process(profile, calls->identity - TO_CALLS);
+        if (sampled[i] != NO_INDEX && !profile->processes.items[sampled[i]].clocks.count)
+            sampled[i] = NO_INDEX;
     }
     profile_drop_index(profile);
     return sampled;
