@@ -61,6 +61,12 @@ def test_a_measured_run_replaces_samples_interval():
     assert document["total"] == near(0.3) and "nominal-interval" not in codes(document)
 
 
+def test_an_impossible_line_is_unknown_and_the_snapshot_opens():
+    profile = save(apple.SAMPLE.replace("solve.cc:6", f"solve.cc:{2**32 - 1}"))
+    anyprof("--format=json", "-o", "saved.json", profile)
+    assert {source["line"] for source in snapshot("saved.json")["sources"]} == {None, 5, 9, 21, 22}
+
+
 def test_spindump_states_what_ran():
     document = view(apple.SPINDUMP)
     assert totals(document, "metrics") == near({"cpu": 1.41, "runnable": 0.1, "wait": 0.69})

@@ -103,8 +103,15 @@ static bool has_better_source(const Function *function, const Function *known)
     return function->file && (!known->file || strcmp(function->file, known->file) < 0);
 }
 
+/* No file is that long, and a snapshot cannot hold the number. */
+static uint32_t possible_line(uint32_t line)
+{
+    return line == UINT32_MAX ? 0 : line;
+}
+
 uint32_t profile_function(Profile *profile, Function function)
 {
+    function.line = possible_line(function.line);
     function.file = profile_text(profile, function.file);
     uint32_t index = find_or_add_functions(profile, &function);
     Function *known = &profile->functions.items[index];
@@ -136,6 +143,7 @@ DEFINE_FIND_OR_ADD(SourceLine, sources)
 
 uint32_t profile_source(Profile *profile, SourceLine source)
 {
+    source.line = possible_line(source.line);
     source.inlined = profile_text(profile, source.inlined);
     source.file = profile_text(profile, source.file);
     return find_or_add_sources(profile, &source);
