@@ -1,6 +1,7 @@
 """The files of Apple's profilers. Each expected figure is a sum of the counts in its input."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -65,6 +66,12 @@ def test_an_impossible_line_is_unknown_and_the_snapshot_opens():
     profile = save(apple.SAMPLE.replace("solve.cc:6", f"solve.cc:{2**32 - 1}"))
     anyprof("--format=json", "-o", "saved.json", profile)
     assert {source["line"] for source in snapshot("saved.json")["sources"]} == {None, 5, 9, 21, 22}
+
+
+def test_a_snapshot_with_a_name_that_is_no_text_opens():
+    Path("copy").write_bytes(apple.DEEP_COPY.encode().replace(b"main", b"s\xf4"))
+    anyprof("--format=json", "-o", "saved.json", "copy")
+    assert by_name(snapshot("saved.json"), "self")["s\\xf4"] == near(0.25)
 
 
 def test_spindump_states_what_ran():

@@ -127,13 +127,19 @@ static bool check_depths(const Profile *profile, Error *error)
     return true;
 }
 
+/* They were sorted by their bytes, and then those that are no text were written as escapes. */
+static bool symbols_ascend(const char *a, const char *b)
+{
+    return text_compare(a, b) <= 0 || strstr(a, "\\x") || (b && strstr(b, "\\x"));
+}
+
 static bool functions_ascend(const Function *a, const Function *b)
 {
     if (a->module != b->module)
         return a->module < b->module;
     if (a->address != b->address)
         return a->address < b->address;
-    return a->address != NO_ADDRESS || text_compare(a->symbol, b->symbol) <= 0;
+    return a->address != NO_ADDRESS || symbols_ascend(a->symbol, b->symbol);
 }
 
 static bool figures_ascend(const Process *process)
