@@ -4,7 +4,7 @@ bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
 MAN_PAGES := $(notdir $(wildcard man/*.[1-9]))
 # With all that the pages link to, in the same places.
-DOCUMENTS := README.md CHANGELOG.md fixtures/README.md $(wildcard docs/*.* man/*.[1-9])
+DOCUMENTS := README.md CHANGELOG.md fixtures/README.md $(wildcard docs/*.* examples/*.c man/*.[1-9])
 STATIC_FOLDER := $(CONFIG)/build/static
 TARBALL_NAME := $(PACKAGE_TARNAME)-$(VERSION)
 
@@ -53,7 +53,7 @@ uninstall: uninstall-recorder uninstall-gmon
 		$(call staged,$(zshcompletiondir)/_anyprof) $(call staged,$(zshcompletiondir)/_anyprof-gprof)
 	rm -f $(foreach page,$(MAN_PAGES),$(call staged,$(call man_folder,$(page))/$(page)))
 	rm -f $(foreach file,$(DOCUMENTS),$(call staged,$(docdir)/$(file)))
-	@rmdir $(foreach folder,docs man fixtures,$(call staged,$(docdir)/$(folder))) \
+	@rmdir $(foreach folder,docs examples fixtures man,$(call staged,$(docdir)/$(folder))) \
 		$(call staged,$(docdir)) 2>/dev/null || true
 
 static: $(STATIC_FOLDER)/Makefile

@@ -51,6 +51,7 @@ def test_everything_is_installed_and_uninstalled(argument, prefix):
         *FOR_THE_LINK,
         *(f"share/doc/anyprof/{page}.md" for page in ("README", "CHANGELOG", "fixtures/README")),
         *(f"share/doc/anyprof/man/{page.name}" for page in ROOT.glob("man/*")),
+        *(f"share/doc/anyprof/examples/{file.name}" for file in ROOT.glob("examples/*.c")),
         *(f"share/doc/anyprof/docs/{page.name}" for page in ROOT.glob("docs/*.*")),
         *(f"share/man/man{page.suffix[1]}/{page.name}" for page in ROOT.glob("man/*")),
         *(["lib/anyprof/libanyprof-record.so"] if built_with("RECORDER") else []),
