@@ -1,6 +1,7 @@
 """The files of Apple's profilers. Each expected figure is a sum of the counts in its input."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -61,6 +62,18 @@ def test_a_measured_run_replaces_samples_interval():
     assert document["total"] == near(0.3) and "nominal-interval" not in codes(document)
 
 
+def test_an_impossible_line_is_unknown_and_the_snapshot_opens():
+    profile = save(apple.SAMPLE.replace("solve.cc:6", f"solve.cc:{2**32 - 1}"))
+    anyprof("--format=json", "-o", "saved.json", profile)
+    assert {source["line"] for source in snapshot("saved.json")["sources"]} == {None, 5, 9, 21, 22}
+
+
+def test_a_snapshot_with_a_name_that_is_no_text_opens():
+    Path("copy").write_bytes(apple.DEEP_COPY.encode().replace(b"main", b"s\xf4"))
+    anyprof("--format=json", "-o", "saved.json", "copy")
+    assert by_name(snapshot("saved.json"), "self")["s\\xf4"] == near(0.25)
+
+
 def test_spindump_states_what_ran():
     document = view(apple.SPINDUMP)
     assert totals(document, "metrics") == near({"cpu": 1.41, "runnable": 0.1, "wait": 0.69})
@@ -73,6 +86,23 @@ def test_spindump_states_what_ran():
 def test_spindumps_timeline_gives_times():
     text = apple.spindump(apple.spindump_process(apple.TIMELINE))
     assert by_name(view(text, "--during=..0.35"), "self") == near({"load": 0.3})
+
+
+@pytest.mark.parametrize(
+    "header, names, advised",
+    [
+        ("", ["daemon [5]"], ["daemon"]),
+        ("", ["daemon [5]", "solver [9]"], []),
+        ("PID:  9\n", ["daemon [5]", "solver [9]"], ["solver"]),
+    ],
+)
+def test_spindump_asks_only_for_the_dsym_of_its_subject(header, names, advised):
+    thread = "Thread 0x1    1 sample (1)\n1  ??? (My App + 4136) [0x104001028] (running)"
+    processes = (
+        apple.spindump_process(thread, name).replace("My App", name.split()[0]) for name in names
+    )
+    said = anyprof(save(header + apple.spindump(*processes))).stderr
+    assert re.findall(r"frames of (\w+) have no name", said) == advised
 
 
 def test_a_long_thread_name_leaves_one_space_before_the_count():
@@ -213,18 +243,7 @@ def address_in(name, file):
     return next(int(row[0], 16) for row in rows if row[2] == file) - (1 << 32) + apple.BASE
 
 
-def stripped_sample(uuid, address):
-    frame = f"???  (in My App)  load address {apple.BASE:#x} + {address - apple.BASE:#x}"
-    return apple.sample_report(f"1 Thread_1\n  1 {frame}  [{address:#x}]", uuid)
-
-
-def stripped_export(uuid, address):
-    address += 1  # As xctrace prints a leaf.
-    frame = f'<frame id="11" name="{address:#x}" addr="{address:#x}">{apple.binary(uuid)}</frame>'
-    return export(table(row(apple.plain_backtrace(10, frame)[0]))).replace("arm64", "x86_64")
-
-
-@pytest.mark.parametrize("write", [stripped_sample, stripped_export])
+@pytest.mark.parametrize("write", [apple.stripped_sample, apple.stripped_export])
 def test_a_dsym_of_the_same_uuid_gives_names_and_lines(write):
     profile = save(write(uuid_of("dwarf5-O2"), address_in("dwarf5-O2", "mix.h")))
     assert "unnamed-frames" in codes(snapshot(profile), "warning")
@@ -234,7 +253,7 @@ def test_a_dsym_of_the_same_uuid_gives_names_and_lines(write):
     assert re.search(r"mix\.h\W+6\b", lines)
 
 
-@pytest.mark.parametrize("write", [stripped_sample, stripped_export])
+@pytest.mark.parametrize("write", [apple.stripped_sample, apple.stripped_export])
 def test_a_dsym_of_another_uuid_names_nothing(write):
     profile = save(write(apple.UUID, address_in("dwarf5-O2", "mix.h")))
     document = snapshot(MACHO / "dwarf5-O2.dSYM", profile)
