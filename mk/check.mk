@@ -1,6 +1,7 @@
 # Tests and linters.
 
 PYTEST ?= pytest
+PYTEST_FLAGS ?= -n auto
 UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -130,7 +130,7 @@ typedef struct {
     size_t identified; /* Processes. */
 } ProfileIndex;
 
-typedef struct Naming Naming;
+typedef struct EarlyNames EarlyNames;
 
 /* The metric that reports show. They count in ticks, each the worth of a typical sample. */
 typedef struct {
@@ -185,7 +185,7 @@ typedef struct {
     bool has_repeats; /* The inputs held some process again, which was left out. */
 
     ProfileIndex index;
-    Naming *early_naming;
+    EarlyNames *early_naming;
     StringSet strings;
     const char *latest_text; /* Of those. */
     Arena arena;

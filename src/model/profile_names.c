@@ -9,7 +9,7 @@
 enum { NAMES_PER_BATCH = 512 };
 
 /* The other threads touch nothing of the profile, which can therefore grow and be sorted. */
-struct Naming {
+struct EarlyNames {
     StringArray texts; /* Symbols, each of which is replaced by its name. */
     DemangleStyle style;
     Crew *crew;
@@ -17,7 +17,7 @@ struct Naming {
 
 static void name_batch(void *context, size_t start, size_t end, Arena *arena)
 {
-    const Naming *naming = context;
+    const EarlyNames *naming = context;
     const char **texts = naming->texts.items;
     for (size_t i = start; i < end; i++)
         texts[i] = demangle(arena, texts[i], naming->style);
@@ -27,7 +27,7 @@ void profile_name_early(Profile *profile, const IndexArray *functions, DemangleS
 {
     if (profile->early_naming)
         return;
-    Naming *naming = profile->early_naming = allocate(1, sizeof *naming);
+    EarlyNames *naming = profile->early_naming = allocate(1, sizeof *naming);
     naming->style = style;
     ARRAY_RESERVE(&naming->texts, functions->count);
     FOR_EACH (index, functions) {
