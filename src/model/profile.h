@@ -8,14 +8,12 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "model/clock.h"
+#include "model/sample.h"
 #include "model/track.h"
 #include "names/demangle.h"
 
 /* The address of a function whose source, such as a saved text report, gives none. */
 #define NO_ADDRESS UINT64_MAX
-
-/* The time of a sample that has none. */
-#define NO_TIME UINT32_MAX
 
 /* The symbol of an invented function that stands for callers which the input does not name. Its
  * calls count for their callees, but it has no part in the call graph. */
@@ -81,16 +79,6 @@ typedef struct {
 } Stack;
 
 typedef struct {
-    uint32_t location;
-    uint32_t stack; /* NO_INDEX if it has no callers, or they are unknown. */
-    uint32_t track; /* NO_INDEX if it is pooled. */
-    uint32_t clock;
-    uint32_t time;  /* In milliseconds from its process's start, or NO_TIME. */
-    uint32_t count; /* Of samples, under a clock that is SAMPLED_UNEVENLY. */
-    uint64_t weight;
-} Sample;
-
-typedef struct {
     uint32_t site;   /* A location. */
     uint32_t callee; /* A function. */
     uint64_t count;  /* Over all tracks; 0 for a call that was only found in the code. */
@@ -113,8 +101,6 @@ typedef struct {
     uint64_t count;
 } Block;
 
-typedef ARRAY(Sample) SampleArray;
-
 /* What the builder may add up at once, since nothing will ask for it apart. */
 typedef struct {
     bool tracks, times;
@@ -124,6 +110,7 @@ typedef struct {
 typedef struct {
     HashIndex modules, functions, sources, locations, stacks, clocks, tracks, calls, call_costs,
         blocks;
+    uint32_t stacks_seen;
     HashIndex samples;
     size_t sealed_samples; /* Those before this are of finished processes, and in no table. */
     PairMap identities;
