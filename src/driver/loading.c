@@ -232,13 +232,15 @@ static bool add_stream(Loader *loader, const Operand *operand, ProfileFile *file
                        .finder = loader->attribution.finder,
                        .executable = loader->inputs->executable};
     Sink sink = {loader, operand, false};
+    const Window *window = &loader->inputs->options->selection.window;
     Reading reading = {&file->stream,
                        operand->path,
                        &own,
                        &found,
                        loader->attribution.finder,
                        {add_streamed_recording, &sink},
-                       locator_interface(&locator)};
+                       locator_interface(&locator),
+                       window->text ? stretch_of_seconds(window->from, window->to) : (Stretch){0}};
     uint64_t content = identify_content(stream_peek(&file->stream, STREAM_HEAD_SIZE));
     bool is_read = file->format->read(&reading, &file->error);
     if (sink.has_failed)

@@ -121,6 +121,7 @@ typedef struct {
     double requested_rate;     /* 0 if not recorded. */
     ARRAY(Clock) other_clocks; /* Every other metric that was recorded, even with no trace. */
     uint32_t time_step;        /* The longest slice of time, in milliseconds; 0 with no times. */
+    bool is_sliced;            /* Each time is the start of its slice already. */
     ARRAY(RecordedThread) threads;
     ARRAY(Histogram) histograms;
     ARRAY(Trace) traces;

@@ -213,7 +213,8 @@ void attribute_traces(Job *job)
         if (trace->is_span && step && (joins || !profile->pools.times)) {
             add_span(&samples, sample, &profile->clocks.items[sample.clock], step);
         } else {
-            sample.time = step ? sample.time / step * step : NO_TIME;
+            if (step && !job->recording->is_sliced)
+                sample.time = sample.time / step * step;
             ARRAY_PUSH(&samples, sample);
         }
         if (!joins)
