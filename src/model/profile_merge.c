@@ -40,6 +40,7 @@ static void merge_locations(Profile *profile, const Profile *other, const Places
         source.name = NULL;
         places->sources[i] = profile_source(profile, source);
     }
+    size_t known_count = profile->locations.count;
     for (size_t i = 0; i < other->locations.count; i++) {
         Location location = other->locations.items[i];
         location.function = places->functions[location.function];
@@ -48,8 +49,17 @@ static void merge_locations(Profile *profile, const Profile *other, const Places
         Location *known = &profile->locations.items[places->locations[i]];
         known->line_start = SMALLER(known->line_start, location.line_start);
     }
+    /* The first input's stacks are distinct already, and need not be looked for. */
+    bool are_new =
+        !profile->stacks.count && profile->locations.count == known_count + other->locations.count;
     for (size_t i = 0; i < other->stacks.count; i++) {
         const Stack *stack = &other->stacks.items[i];
+        if (are_new) {
+            places->stacks[i] = (uint32_t)i;
+            ARRAY_PUSH(&profile->stacks,
+                       (Stack){places->locations[stack->location], stack->caller});
+            continue;
+        }
         places->stacks[i] =
             profile_stack(profile, (Stack){places->locations[stack->location],
                                            place_of(places->stacks, stack->caller)});

@@ -48,57 +48,30 @@ static void order_functions(Profile *profile)
             figure->function = moved[figure->function];
 }
 
-/* A forest whose items name an earlier item as their parent. */
-typedef struct {
-    const Profile *profile;
-    size_t count;
-    uint32_t (*parent_of)(const Profile *profile, uint32_t index);
-    int (*compare_siblings)(const Profile *profile, uint32_t a, uint32_t b);
-    uint32_t *depths, *positions;
-} Forest;
-
-static int compare_depths(uint32_t a, uint32_t b, const void *depths)
+/* Orders a forest level by level. `parents` names an earlier item or NO_INDEX for each, and
+ * siblings keep the order that they have in `ranking`. The caller frees the result. */
+static uint32_t *forest_order(const uint32_t *parents, const uint32_t *ranking, size_t count)
 {
-    return COMPARE(((const uint32_t *)depths)[a], ((const uint32_t *)depths)[b]);
-}
-
-static int compare_within_level(uint32_t a, uint32_t b, const void *context)
-{
-    const Forest *forest = context;
-    uint32_t a_parent = moved_to(forest->positions, forest->parent_of(forest->profile, a));
-    uint32_t b_parent = moved_to(forest->positions, forest->parent_of(forest->profile, b));
-    ORDER_BY(COMPARE(a_parent, b_parent));
-    return forest->compare_siblings(forest->profile, a, b);
-}
-
-/* Level by level, so that the parents' places are settled before they are compared. */
-static uint32_t *forest_order(Forest forest)
-{
-    AUTO_FREE uint32_t *depths = forest.depths = allocate(forest.count, sizeof *depths);
-    AUTO_FREE uint32_t *positions = forest.positions = allocate(forest.count, sizeof *positions);
-    for (uint32_t i = 0; i < forest.count; i++) {
-        uint32_t parent = forest.parent_of(forest.profile, i);
-        depths[i] = parent == NO_INDEX ? 0 : depths[parent] + 1;
+    /* Each list of children is linked through `next`. The roots' comes first. */
+    AUTO_FREE uint32_t *first = allocate_indexes(count + 1);
+    AUTO_FREE uint32_t *next = allocate_indexes(count);
+    for (size_t i = count; i-- > 0;) {
+        uint32_t item = ranking[i], *head = &first[(uint32_t)(parents[item] + 1)];
+        next[item] = *head;
+        *head = item;
     }
-    uint32_t *order = sorted_order(forest.count, compare_depths, depths);
-    for (uint32_t start = 0, end = 0; start < forest.count; start = end) {
-        while (end < forest.count && depths[order[end]] == depths[order[start]])
-            end++;
-        sort_indexes(order + start, end - start, compare_within_level, &forest);
-        for (uint32_t i = start; i < end; i++)
-            positions[order[i]] = i;
-    }
+    uint32_t *order = allocate(count, sizeof *order);
+    for (size_t visited = 0, placed = 0; placed < count; visited++)
+        for (uint32_t item = first[visited ? order[visited - 1] + 1 : 0]; item != NO_INDEX;
+             item = next[item])
+            order[placed++] = item;
     return order;
 }
 
-static uint32_t caller_of_source(const Profile *profile, uint32_t index)
+static int compare_sources(uint32_t left, uint32_t right, const void *sources)
 {
-    return profile->sources.items[index].caller;
-}
-
-static int compare_sources(const Profile *profile, uint32_t left, uint32_t right)
-{
-    const SourceLine *a = &profile->sources.items[left], *b = &profile->sources.items[right];
+    const SourceLine *a = (const SourceLine *)sources + left;
+    const SourceLine *b = (const SourceLine *)sources + right;
     ORDER_BY(text_compare(a->file, b->file));
     ORDER_BY(COMPARE(a->line, b->line));
     return text_compare(a->inlined, b->inlined);
@@ -106,12 +79,13 @@ static int compare_sources(const Profile *profile, uint32_t left, uint32_t right
 
 static void order_sources(Profile *profile)
 {
-    Forest forest = {.profile = profile,
-                     .count = profile->sources.count,
-                     .parent_of = caller_of_source,
-                     .compare_siblings = compare_sources};
-    AUTO_FREE uint32_t *moved =
-        apply_order(profile->sources.items, forest.count, sizeof(SourceLine), forest_order(forest));
+    size_t count = profile->sources.count;
+    AUTO_FREE uint32_t *callers = allocate(count, sizeof *callers);
+    for (size_t i = 0; i < count; i++)
+        callers[i] = profile->sources.items[i].caller;
+    AUTO_FREE uint32_t *ranking = sorted_order(count, compare_sources, profile->sources.items);
+    AUTO_FREE uint32_t *moved = apply_order(profile->sources.items, count, sizeof(SourceLine),
+                                            forest_order(callers, ranking, count));
     FOR_EACH (source, &profile->sources)
         source->caller = moved_to(moved, source->caller);
     FOR_EACH (location, &profile->locations)
@@ -143,24 +117,24 @@ static void order_locations(Profile *profile)
         block->location = moved[block->location];
 }
 
-static uint32_t caller_of_stack(const Profile *profile, uint32_t index)
+static uint32_t *stack_order(const Profile *profile)
 {
-    return profile->stacks.items[index].caller;
-}
-
-static int compare_stacks(const Profile *profile, uint32_t a, uint32_t b)
-{
-    return COMPARE(profile->stacks.items[a].location, profile->stacks.items[b].location);
+    size_t count = profile->stacks.count;
+    AUTO_FREE uint32_t *callers = allocate(count, sizeof *callers);
+    AUTO_FREE uint64_t *keys = allocate(count, sizeof *keys);
+    for (size_t i = 0; i < count; i++) {
+        callers[i] = profile->stacks.items[i].caller;
+        keys[i] = profile->stacks.items[i].location;
+    }
+    AUTO_FREE uint32_t *ranking = identity_order(count);
+    sort_by_keys(ranking, count, keys);
+    return forest_order(callers, ranking, count);
 }
 
 static void order_stacks(Profile *profile)
 {
-    Forest forest = {.profile = profile,
-                     .count = profile->stacks.count,
-                     .parent_of = caller_of_stack,
-                     .compare_siblings = compare_stacks};
-    AUTO_FREE uint32_t *moved =
-        apply_order(profile->stacks.items, forest.count, sizeof(Stack), forest_order(forest));
+    AUTO_FREE uint32_t *moved = apply_order(profile->stacks.items, profile->stacks.count,
+                                            sizeof(Stack), stack_order(profile));
     FOR_EACH (stack, &profile->stacks)
         stack->caller = moved_to(moved, stack->caller);
     FOR_EACH (sample, &profile->samples)

@@ -4,9 +4,27 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 
-static uint32_t child_frame(Flame *whole, PairMap *children, uint32_t parent, uint32_t function)
+enum { WEIGHT_CLASSES = 1 << 14 };
+
+/* Most frames have one child, which is found without hashing. */
+typedef struct {
+    IndexArray first; /* By frame. */
+    PairMap others;
+} Children;
+
+static void children_free(Children *children)
 {
-    uint32_t *child = pair_map_slot(children, parent, function);
+    ARRAY_FREE(&children->first);
+    pair_map_free(&children->others);
+}
+
+static uint32_t child_frame(Flame *whole, Children *children, uint32_t parent, uint32_t function)
+{
+    while (children->first.count <= parent)
+        ARRAY_PUSH(&children->first, NO_INDEX);
+    uint32_t *child = &children->first.items[parent];
+    if (*child != NO_INDEX && whole->frames.items[*child].node != function)
+        child = pair_map_slot(&children->others, parent, function);
     if (*child == NO_INDEX)
         *child = flame_add_frame(whole, FRAME_FUNCTION, function, parent);
     return *child;
@@ -16,7 +34,7 @@ static void build_whole_tree(Flame *whole, const Graph *graph)
 {
     const Profile *profile = graph->profile;
     const Location *locations = profile->locations.items;
-    CLEANUP(pair_map_free) PairMap children = {0};
+    CLEANUP(children_free) Children children = {0};
     AUTO_FREE uint32_t *frame_of_stack = allocate(profile->stacks.count, sizeof *frame_of_stack);
     flame_add_frame(whole, FRAME_ROOT, NO_INDEX, NO_INDEX);
     for (size_t i = 0; i < profile->stacks.count; i++) {
@@ -43,6 +61,35 @@ static int compare_weights(uint32_t a, uint32_t b, const void *frames)
     return COMPARE(((const FlameFrame *)frames)[b].total, ((const FlameFrame *)frames)[a].total);
 }
 
+/* Rises with the total, in steps of an eighth or less. */
+static uint32_t weight_class(const FlameFrame *frame)
+{
+    uint64_t bits;
+    memcpy(&bits, &frame->total, sizeof bits);
+    return (uint32_t)(bits >> 49) % WEIGHT_CLASSES;
+}
+
+/* All but the root, and callers first. Only those that compete for a place are sorted. */
+static uint32_t *heaviest_first(const Flame *whole, FlameLimits limits)
+{
+    const FlameFrame *frames = whole->frames.items;
+    uint32_t count = (uint32_t)whole->frames.count, least = WEIGHT_CLASSES, heavy = 0;
+    AUTO_FREE uint32_t *sizes = allocate(WEIGHT_CLASSES, sizeof *sizes);
+    for (uint32_t i = 1; i < count; i++)
+        sizes[weight_class(&frames[i])] += frames[i].depth <= limits.depth;
+    for (size_t taken = 0; count > limits.frames && least && taken < limits.frames;)
+        taken += sizes[--least];
+    uint32_t *order = allocate(count, sizeof *order);
+    for (uint32_t i = 1; i < count; i++)
+        if (weight_class(&frames[i]) >= least)
+            order[heavy++] = i;
+    sort_indexes(order, heavy, compare_weights, frames);
+    for (uint32_t i = 1; i < count; i++)
+        if (weight_class(&frames[i]) < least)
+            order[heavy++] = i;
+    return order;
+}
+
 void flame_grow_from_stacks(FlameGrowth *growth)
 {
     CLEANUP(flame_free) Flame whole = {0};
@@ -52,9 +99,9 @@ void flame_grow_from_stacks(FlameGrowth *growth)
 
     /* For each frame of the whole tree, its copy or else that of its nearest kept caller. */
     AUTO_FREE uint32_t *kept = allocate(count, sizeof *kept);
-    AUTO_FREE uint32_t *order = sorted_order(count - 1, compare_weights, whole.frames.items + 1);
+    AUTO_FREE uint32_t *order = heaviest_first(&whole, growth->limits);
     for (size_t i = 0; i + 1 < count; i++) {
-        uint32_t at = order[i] + 1;
+        uint32_t at = order[i];
         const FlameFrame *frame = &whole.frames.items[at];
         kept[at] = kept[frame->parent];
         if (flame->frames.count < growth->limits.frames && frame->depth <= growth->limits.depth) {
