@@ -21,32 +21,30 @@ void fields_fail(Fields *fields, const char *key, const char *fault)
 
 bool field_exists(const Fields *fields, const char *key)
 {
-    return json_object_object_get_ex(fields->object, key, NULL);
+    return json_member(fields->object, key);
 }
 
-static json_object *member(Fields *fields, const char *key)
+static const JsonValue *member(Fields *fields, const char *key)
 {
-    json_object *value = NULL;
-    if (!json_object_object_get_ex(fields->object, key, &value))
+    static const JsonValue null = {.type = JSON_NULL};
+    const JsonValue *value = json_member(fields->object, key);
+    if (!value)
         fields_fail(fields, key, "is missing");
-    return value;
+    return value ? value : &null;
 }
 
 bool field_flag(Fields *fields, const char *key)
 {
-    json_object *value = member(fields, key);
-    if (!json_object_is_type(value, json_type_boolean))
+    JsonType type = member(fields, key)->type;
+    if (type != JSON_TRUE && type != JSON_FALSE)
         fields_fail(fields, key, "is neither true nor false");
-    return json_object_get_boolean(value);
+    return type == JSON_TRUE;
 }
 
-const char *value_text(Fields *fields, const char *key, json_object *value)
+const char *value_text(Fields *fields, const char *key, const JsonValue *value)
 {
-    if (json_object_is_type(value, json_type_string)) {
-        const char *text = json_object_get_string(value);
-        if (strlen(text) == (size_t)json_object_get_string_len(value))
-            return text;
-    }
+    if (value->type == JSON_TEXT && strlen(value->text) == value->length)
+        return value->text;
     fields_fail(fields, key, "is not text");
     return "";
 }
@@ -58,16 +56,14 @@ const char *field_text(Fields *fields, const char *key)
 
 const char *field_text_or_null(Fields *fields, const char *key)
 {
-    json_object *value = member(fields, key);
-    return value ? value_text(fields, key, value) : NULL;
+    const JsonValue *value = member(fields, key);
+    return value->type != JSON_NULL ? value_text(fields, key, value) : NULL;
 }
 
 /* Not a number, if the value is not. Tools may rewrite 100 as 100.0 or 1e2. */
-static double number_of(json_object *value)
+static double number_of(const JsonValue *value)
 {
-    bool is_number =
-        json_object_is_type(value, json_type_int) || json_object_is_type(value, json_type_double);
-    return is_number ? json_object_get_double(value) : NAN;
+    return value && value->type == JSON_NUMBER ? value->number : NAN;
 }
 
 double field_real(Fields *fields, const char *key, double least, double most)
@@ -81,22 +77,20 @@ double field_real(Fields *fields, const char *key, double least, double most)
 
 double field_real_or_nan(const Fields *fields, const char *key)
 {
-    json_object *value = NULL;
-    json_object_object_get_ex(fields->object, key, &value);
-    return number_of(value);
+    return number_of(json_member(fields->object, key));
 }
 
-static uint64_t whole_number(Fields *fields, const char *key, json_object *value, uint64_t most,
+static uint64_t whole_number(Fields *fields, const char *key, const JsonValue *value, uint64_t most,
                              const char *if_larger)
 {
     double number = number_of(value);
-    if (number >= 0 && number <= (double)most && number == floor(number))
+    if (number >= 0 && number <= (double)most && number == (double)(int64_t)number)
         return (uint64_t)number;
     fields_fail(fields, key, number > (double)most ? if_larger : "is not a whole number");
     return 0;
 }
 
-uint32_t value_index(Fields *fields, const char *key, json_object *value)
+uint32_t value_index(Fields *fields, const char *key, const JsonValue *value)
 {
     return (uint32_t)whole_number(fields, key, value, NO_INDEX - 1, "is out of range");
 }
@@ -108,13 +102,13 @@ uint32_t field_index(Fields *fields, const char *key)
 
 uint32_t field_index_or(Fields *fields, const char *key, uint32_t if_null)
 {
-    json_object *value = member(fields, key);
-    return value ? value_index(fields, key, value) : if_null;
+    const JsonValue *value = member(fields, key);
+    return value->type != JSON_NULL ? value_index(fields, key, value) : if_null;
 }
 
-uint64_t value_count(Fields *fields, const char *key, json_object *value)
+uint64_t value_count(Fields *fields, const char *key, const JsonValue *value)
 {
-    if (!json_object_is_type(value, json_type_string))
+    if (value->type != JSON_TEXT)
         return whole_number(fields, key, value, LARGEST_JSON_INTEGER,
                             "may have been rounded: from 2^53 it must be a string of digits");
     uint64_t count;
@@ -137,12 +131,12 @@ uint64_t field_address(Fields *fields, const char *key)
     return address;
 }
 
-json_object *field_array(Fields *fields, const char *key, size_t *length)
+const JsonValue *field_array(Fields *fields, const char *key, size_t *length)
 {
-    json_object *value = member(fields, key);
-    bool is_array = json_object_is_type(value, json_type_array);
+    const JsonValue *value = member(fields, key);
+    bool is_array = value->type == JSON_ARRAY && value->span == value->length + 1;
     if (!is_array)
-        fields_fail(fields, key, "is not an array");
-    *length = is_array ? json_object_array_length(value) : 0;
-    return is_array ? value : NULL;
+        fields_fail(fields, key, "is not an array of numbers");
+    *length = is_array ? value->length : 0;
+    return is_array ? value + 1 : NULL;
 }

@@ -4,12 +4,10 @@
  * fault in `error`, so that a reader takes a whole row and checks once. */
 #pragma once
 
-#include <json-c/json.h>
-
-#include "base/error.h"
+#include "formats/snapshot/json_parser.h"
 
 typedef struct {
-    json_object *object;
+    const JsonValue *object;
     const char *section; /* With `position`, where the object is, for messages. */
     uint32_t position;   /* NO_INDEX if it is not in an array. */
     bool failed;
@@ -35,10 +33,10 @@ uint32_t field_index_or(Fields *fields, const char *key, uint32_t if_null);
 uint64_t field_count(Fields *fields, const char *key);
 /* A string such as "0x11c9"; null is NO_ADDRESS. */
 uint64_t field_address(Fields *fields, const char *key);
-/* Returns NULL, and a length of 0, unless the member is an array. */
-json_object *field_array(Fields *fields, const char *key, size_t *length);
+/* Returns the elements of an array of plain values; NULL, and a length of 0, for anything else. */
+const JsonValue *field_array(Fields *fields, const char *key, size_t *length);
 
 /* The same checks for a value in hand, such as an element of the array `key`. */
-uint32_t value_index(Fields *fields, const char *key, json_object *value);
-uint64_t value_count(Fields *fields, const char *key, json_object *value);
-const char *value_text(Fields *fields, const char *key, json_object *value);
+uint32_t value_index(Fields *fields, const char *key, const JsonValue *value);
+uint64_t value_count(Fields *fields, const char *key, const JsonValue *value);
+const char *value_text(Fields *fields, const char *key, const JsonValue *value);

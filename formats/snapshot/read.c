@@ -36,7 +36,7 @@ static void read_metric(Snapshot *snapshot, Fields *row)
 
 static void read_selection(Snapshot *snapshot, Fields *row)
 {
-    if (row->object)
+    if (row->object->type != JSON_NULL)
         snapshot->profile->selection =
             profile_text(snapshot->profile, value_text(row, NULL, row->object));
 }
@@ -212,7 +212,7 @@ static void begin_section(void *context, const char *key, bool is_array)
 }
 
 /* The version is read even after a fault, which a newer version would explain. */
-static void read_value(void *context, json_object *value)
+static void read_value(void *context, const JsonValue *value)
 {
     Snapshot *snapshot = context;
     const Member *section = snapshot->section;

@@ -9,14 +9,14 @@
 typedef struct {
     Fields *row;
     const char *key;
-    json_object *array; /* NULL if it is left out. */
+    const JsonValue *array; /* NULL if it is left out. */
 } Column;
 
 /* The first column of a row sets `length`, which starts as SIZE_MAX. */
 static Column column(Fields *row, const char *key, size_t *length)
 {
     size_t own;
-    json_object *array = field_array(row, key, &own);
+    const JsonValue *array = field_array(row, key, &own);
     if (*length != SIZE_MAX && own != *length)
         fields_fail(row, NULL, "has columns of different lengths");
     *length = own;
@@ -30,18 +30,17 @@ static Column optional_column(Fields *row, const char *key, size_t *length)
 
 static uint32_t index_in(Column column, size_t at)
 {
-    return value_index(column.row, column.key, json_object_array_get_idx(column.array, at));
+    return value_index(column.row, column.key, &column.array[at]);
 }
 
 static uint32_t index_in_or(Column column, size_t at, uint32_t if_null)
 {
-    return column.array && json_object_array_get_idx(column.array, at) ? index_in(column, at)
-                                                                       : if_null;
+    return column.array && column.array[at].type != JSON_NULL ? index_in(column, at) : if_null;
 }
 
 static uint64_t count_in(Column column, size_t at)
 {
-    return value_count(column.row, column.key, json_object_array_get_idx(column.array, at));
+    return value_count(column.row, column.key, &column.array[at]);
 }
 
 void read_clock(Snapshot *snapshot, Fields *row)
