@@ -62,6 +62,19 @@ static bool is_measured_in(const Profile *profile, const Process *process, const
     return false;
 }
 
+static const Clock *main_clock(const Profile *profile, const Process *process, const char *wanted)
+{
+    FOR_EACH (clock, &process->clocks)
+        if (wanted && clock_is_part_of(&profile->clocks.items[*clock], wanted))
+            return &profile->clocks.items[*clock];
+    return &profile->clocks.items[process->clocks.items[0]];
+}
+
+static const char *with_unit(Arena *arena, const char *metric, const char *unit)
+{
+    return text_equal(metric, unit) ? metric : arena_format(arena, "%s (in %s)", metric, unit);
+}
+
 static bool check_processes(const Profile *profile, const char *name, Error *error)
 {
     const Process *with = NULL, *without = NULL;
@@ -72,10 +85,13 @@ static bool check_processes(const Profile *profile, const char *name, Error *err
         return fail_for_absence(profile, name, error);
     if (!without)
         return true;
-    const Clock *other = &profile->clocks.items[without->clocks.items[0]];
+    CLEANUP(arena_free) Arena scratch = {0};
+    const Clock *other = main_clock(profile, without, profile->default_metric);
+    const Clock *own = main_clock(profile, with, name);
     return FAIL(error, "%s has %s and no %s, so it cannot be added to %s; report them apart",
-                without->file ? without->file : without->name, other->metric, name,
-                with->file ? with->file : with->name);
+                without->file ? without->file : without->name,
+                with_unit(&scratch, other->metric, other->unit),
+                with_unit(&scratch, name, own->unit), with->file ? with->file : with->name);
 }
 
 /* Clocks that agree keep their weights. Otherwise the finest sets the scale. */

@@ -40,6 +40,27 @@ static void check_builds_without_id(const Profile *profile, Diagnostics *diagnos
     }
 }
 
+static bool is_of_unknown_program(const Profile *profile, const Function *function)
+{
+    return text_equal(profile->modules.items[function->module].path, UNKNOWN_PROGRAM);
+}
+
+/* Once in a program that has no name, and once in one that has. A text report's C++ names are
+ * demangled and match no symbol, but main does. */
+static bool lists_function_twice(const Profile *profile)
+{
+    CLEANUP(string_set_free) StringSet symbols = {0};
+    FOR_EACH (function, &profile->functions)
+        if (!function->is_invented && is_of_unknown_program(profile, function))
+            string_set_add(&symbols, function->symbol);
+    FOR_EACH (function, &profile->functions)
+        if (profile->modules.items[function->module].is_program &&
+            !is_of_unknown_program(profile, function) &&
+            string_set_find(&symbols, function->symbol) != NO_INDEX)
+            return true;
+    return false;
+}
+
 void check_merged_profile(const Profile *profile, Diagnostics *diagnostics)
 {
     CLEANUP(string_set_free) StringSet programs = {0};
@@ -49,11 +70,11 @@ void check_merged_profile(const Profile *profile, Diagnostics *diagnostics)
             warn_of_builds(module, diagnostics);
     }
     check_builds_without_id(profile, diagnostics);
-    if (programs.strings.count > 1 && string_set_find(&programs, UNKNOWN_PROGRAM) != NO_INDEX)
+    if (programs.strings.count > 1 && lists_function_twice(profile))
         diagnose(
             diagnostics, DIAG_UNLIKE_INPUTS,
-            "a text report has no addresses, so its functions are listed apart from those of the "
-            "other inputs; to compare the two, use 'anyprof diff'");
+            "a text report or folded stacks do not name their program, so their functions are "
+            "listed apart from those of the other inputs; to compare the two, use 'anyprof diff'");
 }
 
 static bool is_named_by_id(const Process *process)

@@ -66,6 +66,13 @@ static const char *measure_name(const Comparison *comparison)
     return comparison->options.normalizes ? "share of the time" : metric_title(comparison->metric);
 }
 
+/* An event's name, such as Ir, is no noun. */
+static const char *what_grows(Arena *arena, const Comparison *comparison)
+{
+    const char *name = measure_name(comparison);
+    return name == comparison->metric ? arena_format(arena, "cost in %s", name) : name;
+}
+
 /* NULL if nothing of this kind regressed. */
 static const char *describe_growth(Arena *arena, const Comparison *comparison, bool of_calls)
 {
@@ -79,7 +86,7 @@ static const char *describe_growth(Arena *arena, const Comparison *comparison, b
     const char *functions =
         count ? arena_format(arena, "%zu function%s", count, plural(count)) : NULL;
     return arena_format(arena, "%s grew by more than %g%% in %s",
-                        of_calls ? "calls" : measure_name(comparison),
+                        of_calls ? "calls" : what_grows(arena, comparison),
                         100 * (of_calls ? options->calls_threshold : options->time_threshold),
                         joined(arena, functions, " and in ", in_total ? "the total" : NULL));
 }
