@@ -1,7 +1,7 @@
 # Benchmarks. Each prints its figures, and fails if one misses its target.
 
 PYTHON ?= /usr/bin/python3
-BENCHMARKS := bench-speed bench-gate bench-record bench-gmon bench-page bench-imports
+BENCHMARKS := bench-speed bench-gate bench-record bench-gmon bench-page bench-imports bench-peers
 
 .PHONY: bench $(BENCHMARKS)
 
