@@ -6,6 +6,7 @@
 #include "model/builder.h"
 #include "model/code_locator.h"
 #include "model/module_finder.h"
+#include "model/slices.h"
 
 enum { STREAM_HEAD_SIZE = 64 << 10 };
 
@@ -27,6 +28,7 @@ typedef struct {
     ModuleFinder modules;
     RecordingSink recordings;
     CodeLocator code;
+    Stretch wanted; /* What --during will keep. */
 } Reading;
 
 /* Which files a folder stands for: those of the first standing that it has, and among the last

@@ -145,12 +145,41 @@ def test_unwinding_through_a_signal_handler(programs):
 
 
 def test_unwinding_ends_at_the_dynamic_linkers_entry(programs):
-    path = record(["-N", "--call-graph=dwarf,16384"], "true", event="page-faults/period=1/u")
-    document = snapshot(path)
-    assert len(document["stacks"]) > 10
-    stacks = document["stacks"]
-    calls = [(s["location"], stacks[s["caller"]]) for s in stacks if s["caller"] is not None]
-    assert not [at for at, outer in calls if outer == {"location": at, "caller": None}]
+    """A fault on a new page of the stack leaves the kernel nothing to copy, so only those end early."""
+    path = record(
+        ["-N", "--call-graph=dwarf,16384"], programs / "bare", event="page-faults/period=1/u"
+    )
+    sizes = re.findall(r"ustack: size (\d+)", run("perf", "report", "-D", "-i", path).stdout)
+    result = anyprof("--format=folded", path)
+    roots = Counter()
+    for line in result.stdout.splitlines():
+        roots[re.split("[; ]", line)[0]] += int(line.split()[-1])
+    assert roots.total() == len(sizes) > 20
+    assert len(sizes) - roots["_start"] - roots["_dl_start_user"] == sizes.count("0")
+    warned = re.findall(r"(\d+) of \d+ stacks end early", result.stderr)
+    assert warned == [str(sizes.count("0"))] * (sizes.count("0") > len(sizes) // 20)
+
+
+def test_unwinding_a_32_bit_program(programs):
+    flags = "-m32", "-O1", "-nostdlib", "-static", "-fno-pie", "-fomit-frame-pointer"
+    program = build(SOURCES / "stack_copy.c", *flags, "-fasynchronous-unwind-tables")
+    path = record(["-N", *DWARF], program)
+    in_leaf = script(path, "-G", "-F", "ip,sym").split().count("leaf")
+    lines = anyprof("--format=folded", path).stdout.splitlines()
+    assert f"_start;descend;descend;descend;with_array;leaf {in_leaf}" in lines
+
+
+@pytest.mark.parametrize("options", [[], ["-z"]])
+def test_the_folder_of_record_threads(programs, options):
+    if options and not built_with("ZSTD"):
+        pytest.skip("built without zstd")
+    path = record(["-Ng", "--threads", *options], programs / "work", "fork")
+    check_against_script(snapshot(path), path, "work")
+    largest = max(Path(path).glob("data.*"), key=lambda part: part.stat().st_size)
+    largest.write_bytes(largest.read_bytes()[:-3])
+    assert "truncated" in codes(snapshot(path), "warning")
+    shutil.copy(Path(path, "data"), "alone")
+    assert "only the index" in error("alone")
 
 
 @pytest.mark.parametrize("program, options", [("work", FRAME_POINTERS), ("bare", DWARF)])
@@ -215,6 +244,20 @@ def test_a_rebuilt_program_comes_from_the_build_id_cache(programs):
     shutil.rmtree(".debug")
     result = anyprof("--format=top", path, status=None)
     assert "build ids differ" in result.stderr and "seldom" not in result.stdout
+
+
+def test_an_unpacked_perf_archive(programs):
+    shutil.copy(programs / "bare", "bare")
+    path = record(DWARF, "./bare")
+    expected = under_work(judged_stacks(path, "bare"))
+    run("perf", "archive", path)
+    shutil.rmtree(".debug")
+    os.unlink("bare")
+    os.mkdir("elsewhere")
+    run("tar", "xf", "perf.data.tar.bz2", "-C", "elsewhere")
+    document = snapshot(shutil.move(path, "elsewhere"))
+    assert expected and expected - under_work(our_stacks(document, "bare")) == Counter()
+    assert "missing-module" not in codes(document)
 
 
 @pytest.mark.parametrize("options", [["-F", FIELDS], [], ["--header", "-F", "+pid,+srcline"]])

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import zlib
 from pathlib import Path
 
 import pytest
@@ -91,11 +92,57 @@ def test_pprof_unpacked_and_from_standard_input():
         assert figures(snapshot("-", input=data, text=False)) == expected
 
 
-@pytest.mark.parametrize("unpack", [bytes, gzip.decompress])
-def test_a_cut_pprof_file_is_an_error_since_its_names_come_last(unpack):
-    data = unpack(HEAP.read_bytes())
-    Path("cut").write_bytes(data[: len(data) * 3 // 4])
+def cut_gzip(data):
+    """Gzip data that stops just after these bytes."""
+    packer = zlib.compressobj(wbits=31)
+    return packer.compress(data) + packer.flush(zlib.Z_SYNC_FLUSH)
+
+
+def check_is_cut(document, whole):
+    assert "truncated" in codes(document, "warning")
+    assert "cut short" in anyprof("diff", "--fail-over=1", whole, "cut", status=1).stderr
+
+
+@pytest.mark.parametrize("pack", [bytes, cut_gzip])
+@pytest.mark.parametrize("into_field", [0, 5])
+def test_a_pprof_file_cut_in_its_names_keeps_the_earlier_ones(pack, into_field):
+    data = gzip.decompress(CPU.read_bytes())
+    end = data.index(b"\x32\x0cruntime.main")
+    Path("cut").write_bytes(pack(data[: end + into_field]))
+    document, flat = snapshot("cut"), judged(CPU, "-unit=ns", scale=1e9)[0].expected
+    kept = {name: own for name, own in flat.items() if name.encode() in data[:end]}
+    assert kept and {n: s for n, s in figures(document)[0].items() if n[0] != "<"} == approx(kept)
+    assert document["total"] == approx(sum(flat.values()))
+    check_is_cut(document, CPU)
+
+
+@pytest.mark.parametrize("pack", [bytes, cut_gzip])
+def test_a_pprof_file_cut_before_its_units_is_an_error(pack):
+    data = gzip.decompress(HEAP.read_bytes())
+    Path("cut").write_bytes(pack(data[: data.index(b"alloc_objects")]))
     assert "cut short" in error("cut")
+
+
+@pytest.mark.parametrize("text, total", [(FOLDED, 40), (CALLGRIND, 500)])
+def test_gzip_that_is_cut_at_the_end_of_a_line(text, total):
+    Path("cut").write_bytes(cut_gzip(text.encode()))
+    document = snapshot("cut")
+    assert document["total"] == total
+    check_is_cut(document, save("whole", text))
+
+
+def test_a_gzipped_gmon_out():
+    packed = gzip.compress(Path(Scenario(CALLS).gmon(TICKS)).read_bytes())
+    Path("gmon.out.gz").write_bytes(packed)
+    document = snapshot("program", "gmon.out.gz")
+    assert (self_times(document), arcs(document)) == (approx(SECONDS), CALLS)
+
+
+def test_inputs_are_unlike_only_if_a_function_is_listed_twice():
+    text = "events: Ir\nob=/bin/solver\nfn=main\n1 {}\nob=???\nfn=0x10\n1 5\n"
+    named, other = save("a", text.format(500)), save("b", text.format(400))
+    assert codes(snapshot(named, other), "warning") == set()
+    assert codes(snapshot(named, save("c", CALLGRIND)), "warning") == {"unlike-inputs"}
 
 
 def test_folded_stacks_from_a_file_standard_input_and_gzip():
@@ -114,11 +161,19 @@ def test_cut_folded_stacks_give_the_whole_lines_and_fail_the_gate(tail):
     assert "cut short" in result.stderr
 
 
-def test_cut_text_of_perf_script_gives_the_whole_samples():
-    sample = "work 7 1.5: 1000000 cpu-clock:\n\t11d1 leaf+0x8 (/work)\n\t1203 main+0x9 (/work)\n\n"
-    document = snapshot(save("cut", sample * 3 + sample[:-12]))
+SCRIPT = "work 7 1.5: 1000000 cpu-clock:\n\t11d1 leaf+0x8 (/work)\n\t1203 main+0x9 (/work)\n\n"
+
+
+@pytest.mark.parametrize("end", [10, SCRIPT.index("\t11d1"), SCRIPT.index("\t1203"), -12])
+def test_cut_text_of_perf_script_gives_the_whole_samples(end):
+    document = snapshot(save("cut", SCRIPT * 3 + SCRIPT[:end]))
     assert figures(document) == (approx({"leaf": 0.003}), approx({"leaf": 0.003, "main": 0.003}))
-    assert "truncated" in codes(document, "warning")
+    check_is_cut(document, save("whole", SCRIPT * 4))
+
+
+def test_text_of_perf_script_needs_no_last_blank_line():
+    document = snapshot(save("trimmed", (SCRIPT * 4).rstrip()))
+    assert (document["samples"], codes(document, "warning")) == (4, set())
 
 
 def test_a_snapshot_of_a_process_that_perf_could_not_tell_reads_back():
@@ -155,15 +210,14 @@ def test_an_export_of_an_import_reads_back(format, path, unit, scale):
 @pytest.mark.parametrize("command", ["sum", "diff"])
 @pytest.mark.parametrize("pair", ["time heap", "time Ir", "samples Ir", "time samples"])
 def test_different_units_neither_add_nor_compare(command, pair):
-    """A sum's error names the metrics, and a comparison's the units."""
     inputs = {
-        "time": (CPU, {"sum": "cpu", "diff": "seconds"}),
-        "heap": (HEAP, {"sum": "alloc_objects", "diff": "bytes"}),
-        "Ir": (save("a", CALLGRIND), {"sum": "Ir", "diff": "Ir"}),
-        "samples": (save("b", FOLDED), {"sum": "samples", "diff": "samples"}),
+        "time": (CPU, "seconds"),
+        "heap": (HEAP, "bytes"),
+        "Ir": (save("a", CALLGRIND), "Ir"),
+        "samples": (save("b", FOLDED), "samples"),
     }
     paths, names = zip(*map(inputs.get, pair.split()))
     result = anyprof(*["diff"] * (command == "diff"), *paths, status=1)
     message = re.sub(r"/\S+", "", result.stderr.split("error: ")[1])
-    assert [name[command] in message for name in names] == [True, True]
+    assert [name in message for name in names] == [True, True]
     assert not result.stdout

@@ -73,6 +73,15 @@ def test_costs_are_those_of_callgrind_annotate(program, options):
     assert [ours[name] for name in OWN] == [inclusive[name] for name in OWN]
 
 
+def test_deeper_levels_of_recursion_are_a_row_of_their_own(base):
+    """As in callgrind_annotate. Its inclusive cost counts each level again, and ours does not."""
+    document = snapshot(base)
+    own, judged_own = own_costs(document, "self"), judged(annotate(base, "--auto=no"))[1]
+    assert own["descend'2"] == judged_own["descend'2"] > 0
+    totals = own_costs(document, "self", "children")
+    assert totals["descend'2"] == totals["descend"] - own["descend"]
+
+
 def test_calls_are_those_of_the_source(base):
     document = snapshot(base)
     calls = arcs(document)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from fuzz.cases import KINDS, SANITIZER_OPTIONS
+from fuzz.imports import IMPORTS
 from support.command import anyprof
 
 TRIALS = int(os.environ.get("ANYPROF_MUTATIONS", 25))
@@ -62,10 +63,10 @@ def check_run(command):
     return result.returncode
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS | IMPORTS)
 def test_damage_gives_a_report_or_one_line(kind, monkeypatch):
     """After a failure, the damaged file is left in the test's folder."""
-    cases, top = list(KINDS[kind]()), Path.cwd()
+    cases, top = list((KINDS | IMPORTS)[kind]()), Path.cwd()
     for number, case in enumerate(cases):
         case.lay_out(top / str(number))
         monkeypatch.chdir(top / str(number))

@@ -33,23 +33,54 @@ uint32_t named_location(Profile *profile, uint32_t function, const char *file, u
     return profile_location(profile, (Location){NO_ADDRESS, function, source, NO_ADDRESS});
 }
 
-bool add_named_sample(Profile *profile, const IndexArray *locations, Sample sample, Error *error)
+static uint32_t unknown_location(Profile *profile)
 {
-    if (locations->count > DEEPEST_STACK)
+    uint32_t module = named_module(profile, "<unknown>");
+    return named_location(profile, named_function(profile, module, NULL, NULL, 0), NULL, 0);
+}
+
+/* Samples that follow each other mostly have the same outer frames. */
+static uint32_t stack_of_callers(Profile *profile, NamedFrames *frames)
+{
+    const IndexArray *locations = &frames->locations;
+    IndexArray *path = &frames->path;
+    size_t shared = 0;
+    while (shared < path->count && shared + 1 < locations->count &&
+           profile->stacks.items[path->items[shared]].location ==
+               locations->items[locations->count - 1 - shared])
+        shared++;
+    path->count = shared;
+    uint32_t stack = shared ? *ARRAY_LAST(path) : NO_INDEX;
+    for (size_t i = locations->count - shared; i-- > 1;) {
+        stack = profile_stack(profile, (Stack){locations->items[i], stack});
+        ARRAY_PUSH(path, stack);
+    }
+    return stack;
+}
+
+bool place_named_sample(Profile *profile, NamedFrames *frames, Sample *sample, Error *error)
+{
+    if (frames->locations.count > DEEPEST_STACK)
         return FAIL(error, "a stack has more frames than the limit of %d", DEEPEST_STACK);
-    sample.stack = NO_INDEX;
-    for (size_t i = locations->count; i-- > 1;)
-        sample.stack = profile_stack(profile, (Stack){locations->items[i], sample.stack});
-    sample.location =
-        locations->count
-            ? locations->items[0]
-            : named_location(
-                  profile,
-                  named_function(profile, named_module(profile, "<unknown>"), NULL, NULL, 0), NULL,
-                  0);
+    sample->stack = stack_of_callers(profile, frames);
+    sample->location =
+        frames->locations.count ? frames->locations.items[0] : unknown_location(profile);
+    return true;
+}
+
+bool add_named_sample(Profile *profile, NamedFrames *frames, Sample sample, Error *error)
+{
+    if (!place_named_sample(profile, frames, &sample, error))
+        return false;
     if (sample.weight)
         profile_add_sample(profile, sample);
     return true;
+}
+
+void named_frames_free(NamedFrames *frames)
+{
+    ARRAY_FREE(&frames->locations);
+    ARRAY_FREE(&frames->path);
 }
 
 void notice_mismatch_mark(Reading *reading, const char *text)

@@ -14,8 +14,17 @@ uint32_t named_function(Profile *profile, uint32_t module, const char *name, con
 /* `file` is NULL if unknown. */
 uint32_t named_location(Profile *profile, uint32_t function, const char *file, uint32_t line);
 
-/* Adds a sample whose locations are listed from the innermost on. Fails beyond DEEPEST_STACK. */
-bool add_named_sample(Profile *profile, const IndexArray *locations, Sample sample, Error *error);
+/* The frames of one sample after another. Ready for use when zeroed. */
+typedef struct {
+    IndexArray locations; /* For the reader to fill, from the innermost on. */
+    IndexArray path;      /* The stacks of the sample before, from the root on. */
+} NamedFrames;
+
+/* Fails beyond DEEPEST_STACK. */
+bool add_named_sample(Profile *profile, NamedFrames *frames, Sample sample, Error *error);
+/* The same, but only sets the sample's location and stack. */
+bool place_named_sample(Profile *profile, NamedFrames *frames, Sample *sample, Error *error);
+void named_frames_free(NamedFrames *frames);
 
 /* Counts events, which have no unit but themselves. */
 static inline Clock event_clock(const char *name, Sampling sampling)

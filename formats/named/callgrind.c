@@ -1,8 +1,6 @@
 /* Callgrind's and Cachegrind's files: exact costs by line, and calls with their inclusive costs. */
 #include "formats/named/imports.h"
 
-#include <ctype.h>
-
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/named/by_name.h"
@@ -48,18 +46,38 @@ static void callgrind_free(Callgrind *file)
     ARRAY_FREE(&file->clocks);
 }
 
-static char *skip_blanks(char *text)
+static bool is_digit(char letter)
 {
-    return text + strspn(text, " \t");
+    return letter >= '0' && letter <= '9';
 }
 
-static bool take_number(char **text, uint64_t *number)
+static char *skip_blanks(char *text)
 {
-    char *start = skip_blanks(*text);
-    bool is_hex = start[0] == '0' && start[1] == 'x';
-    *number = strtoull(start, text, is_hex ? 16 : 10);
-    return isdigit((unsigned char)*start) &&
-           (!**text || isblank((unsigned char)**text) || **text == ')');
+    while (*text == ' ' || *text == '\t')
+        text++;
+    return text;
+}
+
+static char *after_key(char *text)
+{
+    while (*text >= 'a' && *text <= 'z')
+        text++;
+    return text;
+}
+
+/* Short decimal numbers are most of a file, and strtoull takes several times as long. */
+static inline bool take_number(char **text, uint64_t *number)
+{
+    enum { SAFE_DIGITS = 19 };
+    char *start = skip_blanks(*text), *end = start;
+    uint64_t value = 0;
+    for (; is_digit(*end); end++)
+        value = 10 * value + (uint64_t)(*end - '0');
+    if (end - start > SAFE_DIGITS || (*end == 'x' && end == start + 1 && *start == '0'))
+        value = strtoull(start, &end, *end == 'x' && end == start + 1 ? 16 : 10);
+    *number = value;
+    *text = end;
+    return end > start && (!*end || *end == ' ' || *end == '\t' || *end == ')');
 }
 
 /* "(7) name" defines a number, and "(7)" uses it. */
@@ -234,9 +252,7 @@ static bool take_position(char **text, uint64_t *position)
     *text = at + (sign == '*' || sign == '+' || sign == '-');
     if (sign != '*' && !take_number(text, &number))
         return false;
-    *position = sign == '-'                    ? *position - number
-                : isdigit((unsigned char)sign) ? number
-                                               : *position + number;
+    *position = sign == '-' ? *position - number : is_digit(sign) ? number : *position + number;
     return true;
 }
 
@@ -286,7 +302,7 @@ static bool take_costs(Callgrind *file, char *text)
 
 static bool read_line(Callgrind *file, char *text, Error *error)
 {
-    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz");
+    size_t length = (size_t)(after_key(text) - text);
     char separator = text[length], *value = skip_blanks(text + length + (separator != 0));
     bool is_sound = false;
     if (!length) {
@@ -312,6 +328,7 @@ static bool read_callgrind(Reading *reading, Error *error)
                       .track = NO_INDEX,
                       .function = NO_INDEX};
     bool is_cut = false;
+    reading->stream->allows_cut = true;
     for (TextLine line; stream_line(reading->stream, &line);) {
         char *text = text_line_trimmed(&line);
         if (*text && *text != '#' && !read_line(&file, text, error) && !(is_cut = line.is_unended))
@@ -321,7 +338,7 @@ static bool read_callgrind(Reading *reading, Error *error)
         return FAIL(error, "it has no \"events:\" line");
     if (!profile->processes.count)
         start_part(&file);
-    if (is_cut || file.lacks_totals || file.next == NEXT_IS_CALL)
+    if (is_cut || stream_is_cut(reading->stream) || file.lacks_totals || file.next == NEXT_IS_CALL)
         warn_of_cut(reading);
     profile->lacks_stacks = true;
     profile->has_call_costs = profile->call_costs.count;
@@ -333,8 +350,8 @@ static bool recognise(Bytes head)
     CLEANUP(stream_close) Stream stream;
     stream_over_text(&stream, head);
     for (TextLine line; stream_line(&stream, &line);) {
-        const char *text = text_line_trimmed(&line);
-        size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz");
+        char *text = text_line_trimmed(&line);
+        size_t length = (size_t)(after_key(text) - text);
         if (text_equal(text, "# callgrind format"))
             return true;
         if (text_starts_with(text, "events:"))

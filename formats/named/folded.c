@@ -10,14 +10,14 @@ typedef struct {
     Reading *reading;
     StringSet names;
     IndexArray known; /* The location of each name. */
-    IndexArray frames;
+    NamedFrames frames;
 } Folded;
 
 static void folded_free(Folded *folded)
 {
     string_set_free(&folded->names);
     ARRAY_FREE(&folded->known);
-    ARRAY_FREE(&folded->frames);
+    named_frames_free(&folded->frames);
 }
 
 /* Cuts the count off the line. */
@@ -78,13 +78,14 @@ static bool add_line(Folded *folded, char *line, Sample sample, Error *error)
     }
     bool is_estimate = text_starts_with(line, ESTIMATE_FRAME ";");
     *(is_estimate ? &profile->lacks_stacks : &profile->has_stacks) = true;
-    folded->frames.count = 0;
-    for (char *end = line + strlen(line); end && !(is_estimate && folded->frames.count);) {
+    folded->frames.locations.count = 0;
+    for (char *end = line + strlen(line);
+         end && !(is_estimate && folded->frames.locations.count);) {
         char *start = end;
         while (start > line && start[-1] != ';')
             start--;
         *end = '\0';
-        ARRAY_PUSH(&folded->frames, location_of(folded, start));
+        ARRAY_PUSH(&folded->frames.locations, location_of(folded, start));
         end = start > line ? start - 1 : NULL;
     }
     return add_named_sample(profile, &folded->frames, sample, error);
@@ -99,6 +100,7 @@ static bool read_folded(Reading *reading, Error *error)
                      .clock =
                          profile_clock(profile, process, event_clock("samples", SAMPLED_AT_RATE)),
                      .time = NO_TIME};
+    reading->stream->allows_cut = true;
     for (TextLine line; stream_line(reading->stream, &line);) {
         char *text = text_line_trimmed(&line);
         if (!*text || *text == '#')
@@ -113,6 +115,8 @@ static bool read_folded(Reading *reading, Error *error)
                         reading->stream->line_number);
         }
     }
+    if (stream_is_cut(reading->stream))
+        warn_of_cut(reading);
     return true;
 }
 

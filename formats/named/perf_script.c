@@ -6,11 +6,12 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/named/by_name.h"
+#include "formats/named/line_memo.h"
 #include "formats/profile/perf/naming.h"
 
 #define DIGITS "0123456789"
 
-enum { MOST_EVENTS = 256, MOST_SLICES = 4096 };
+enum { MOST_EVENTS = 256 };
 
 /* COMMAND [PID/]TID [[CPU]] [TIME:] [PERIOD] EVENT: REST */
 typedef struct {
@@ -25,14 +26,15 @@ typedef struct {
     StringSet events, commands, frame_texts;
     ARRAY(PerfEventName) names;
     ARRAY(Clock) clocks;
-    IndexArray known; /* The location of each frame's text. */
+    IndexArray known;     /* The location of each frame's text. */
+    LineMemo frame_lines; /* The location of each whole line, which saves taking it apart. */
     PairMap processes;
     bool has_times, lacks_times;
     double first_time;
-    uint32_t time_step;
+    Slices slices;
     bool is_open; /* There is a sample in hand. */
     Sample sample;
-    IndexArray frames;
+    NamedFrames frames;
     Arena arena;
 } Script;
 
@@ -45,7 +47,9 @@ static void script_free(Script *script)
     ARRAY_FREE(&script->clocks);
     ARRAY_FREE(&script->known);
     pair_map_free(&script->processes);
-    ARRAY_FREE(&script->frames);
+    named_frames_free(&script->frames);
+    line_memo_free(&script->frame_lines);
+    slices_free(&script->slices);
     arena_free(&script->arena);
 }
 
@@ -141,7 +145,7 @@ static bool add_frame(Script *script, char *text)
                            named_function(profile, named_module(profile, module), name, NULL, 0),
                            NULL, 0));
     }
-    ARRAY_PUSH(&script->frames, script->known.items[index]);
+    ARRAY_PUSH(&script->frames.locations, script->known.items[index]);
     return true;
 }
 
@@ -184,18 +188,22 @@ static uint32_t time_for(Script *script, const Heading *heading)
     script->first_time = script->has_times ? script->first_time : heading->time;
     script->has_times = true;
     double since = (heading->time - script->first_time) * 1000;
-    uint32_t time = since <= 0 ? 0 : since < UINT32_MAX / 2 ? (uint32_t)since : UINT32_MAX / 2;
-    while (time / script->time_step >= MOST_SLICES)
-        script->time_step *= 2;
-    return time / script->time_step * script->time_step;
+    return since <= 0 ? 0 : since < UINT32_MAX / 2 ? (uint32_t)since : UINT32_MAX / 2;
 }
 
 static bool close_sample(Script *script, Error *error)
 {
-    bool was_open = script->is_open;
+    Profile *profile = script->reading->profile;
+    Sample *sample = &script->sample;
+    if (!script->is_open)
+        return true;
     script->is_open = false;
-    return !was_open ||
-           add_named_sample(script->reading->profile, &script->frames, script->sample, error);
+    if (profile->pools.times || sample->time == NO_TIME || !sample->weight)
+        return add_named_sample(profile, &script->frames, *sample, error);
+    if (!place_named_sample(profile, &script->frames, sample, error))
+        return false;
+    slices_add(&script->slices, *sample);
+    return true;
 }
 
 static bool open_sample(Script *script, const Heading *heading, Error *error)
@@ -210,7 +218,7 @@ static bool open_sample(Script *script, const Heading *heading, Error *error)
                               .count = 1,
                               .weight = clock->sampling == SAMPLED_UNEVENLY ? heading->period : 1};
     script->is_open = true;
-    script->frames.count = 0;
+    script->frames.locations.count = 0;
     add_frame(script, heading->rest);
     return true;
 }
@@ -218,6 +226,12 @@ static bool open_sample(Script *script, const Heading *heading, Error *error)
 static bool read_line(Script *script, TextLine *line, Error *error)
 {
     bool is_indented = isblank((unsigned char)*line->text);
+    uint32_t *known =
+        script->is_open && *line->text == '\t' ? line_memo_slot(&script->frame_lines, line) : NULL;
+    if (known && *known != NO_INDEX) {
+        ARRAY_PUSH(&script->frames.locations, *known);
+        return true;
+    }
     char *text = text_line_trimmed(line);
     Heading heading;
     if (!*text || *text == '#')
@@ -227,6 +241,8 @@ static bool read_line(Script *script, TextLine *line, Error *error)
         return close_sample(script, error) && open_sample(script, &heading, error);
     if (may_be_frame && add_frame(script, text)) {
         script->reading->profile->has_stacks = true;
+        if (known)
+            *known = *ARRAY_LAST(&script->frames.locations);
         return true;
     }
     if (line->is_unended) {
@@ -239,19 +255,63 @@ static bool read_line(Script *script, TextLine *line, Error *error)
                 script->reading->stream->line_number);
 }
 
+/* Whether earlier stacks have gone on outwards from there, and none has ended there. */
+static bool always_has_caller(const Script *script, uint32_t location)
+{
+    const Profile *profile = script->reading->profile;
+    bool has_caller = false, is_root = false;
+    FOR_EACH (stack, &profile->stacks)
+        if (stack->location == location)
+            *(stack->caller == NO_INDEX ? &is_root : &has_caller) = true;
+    FOR_EACH (sample, &profile->samples)
+        if (sample->location == location)
+            *(sample->stack == NO_INDEX ? &is_root : &has_caller) = true;
+    return has_caller && !is_root;
+}
+
+/* perf ends each stack with a blank line, but editors and shells drop the last one. */
+static bool last_stack_is_cut(const Script *script)
+{
+    const IndexArray *frames = &script->frames.locations;
+    return script->is_open && script->reading->profile->has_stacks &&
+           (stream_is_cut(script->reading->stream) || !frames->count ||
+            always_has_caller(script, *ARRAY_LAST(frames)));
+}
+
+static void add_slices(Script *script)
+{
+    AUTO_ARRAY SampleArray sums = slices_take(&script->slices);
+    FOR_EACH (sum, &sums)
+        profile_add_sample(script->reading->profile, *sum);
+}
+
+static bool read_samples(Script *script, Error *error)
+{
+    Stream *stream = script->reading->stream;
+    stream->allows_cut = true;
+    for (TextLine line; stream_line(stream, &line);)
+        if (!read_line(script, &line, error))
+            return false;
+    add_slices(script);
+    bool is_cut = last_stack_is_cut(script);
+    if (is_cut || stream_is_cut(stream))
+        warn_of_cut(script->reading);
+    if (!is_cut && !close_sample(script, error))
+        return false;
+    add_slices(script);
+    return true;
+}
+
 static bool read_script(Reading *reading, Error *error)
 {
-    CLEANUP(script_free) Script script = {.reading = reading, .time_step = 1};
+    CLEANUP(script_free) Script script = {.reading = reading, .slices.wanted = reading->wanted};
     Profile *profile = reading->profile;
-    for (TextLine line; stream_line(reading->stream, &line);)
-        if (!read_line(&script, &line, error))
-            return false;
-    if (!close_sample(&script, error))
+    if (!read_samples(&script, error))
         return false;
     if (script.has_times && script.lacks_times)
         return FAIL(error, "only some of its samples have times, as if two outputs were joined");
     for (uint32_t i = 0; i < profile->processes.count; i++) {
-        profile->processes.items[i].time_step = script.has_times ? script.time_step : 0;
+        profile->processes.items[i].time_step = script.has_times ? slices_step(&script.slices) : 0;
         FOR_EACH (clock, &script.clocks)
             profile_clock(profile, i, *clock);
     }

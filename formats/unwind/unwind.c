@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/unwind/frame_state.h"
+#include "model/extents.h"
 
 enum { NONE = FRAME_REGISTERS };
 
@@ -126,6 +127,13 @@ static Step apply_rule(Walk *walk, const FrameRule *rule, const SavedRegister *s
     return counter ? STEP_TAKEN : STEP_OUTERMOST;
 }
 
+static bool is_entry(const CodePlace *place)
+{
+    const Symbol *symbol = place->image ? image_symbol_at(place->image, place->link_address) : NULL;
+    return symbol && symbol->name &&
+           (text_equal(symbol->name, "_start") || text_equal(symbol->name, "_dl_start_user"));
+}
+
 /* For code that the tables do not cover: a stub, which leaves the stack alone, or else a function
  * that keeps a frame pointer. */
 static Step guess(Walk *walk, const CodePlace *place)
@@ -141,7 +149,7 @@ static Step guess(Walk *walk, const CodePlace *place)
         return STEP_FAILED;
     /* A null frame pointer marks the outermost frame, such as the dynamic linker's entry. */
     if (!is_stub && frame < walk->state.stack.origin)
-        return frame || walk->is_interrupted ? STEP_FAILED : STEP_OUTERMOST;
+        return frame || (walk->is_interrupted && !is_entry(place)) ? STEP_FAILED : STEP_OUTERMOST;
     const SavedRegister saved[] = {
         {.number = architecture->return_register, .saving = SAVED_AT_OFFSET, .offset = -word},
         {.number = architecture->frame_pointer, .saving = SAVED_AT_OFFSET, .offset = -2 * word},

@@ -92,8 +92,10 @@ void stream_close(Stream *stream)
 void stream_add_filter(Stream *stream, StreamSource *filter)
 {
     filter->inner = *stream;
-    *stream = (Stream){
-        .source = filter, .is_gzip = filter->inner.is_gzip, .allows_nul = filter->inner.allows_nul};
+    *stream = (Stream){.source = filter,
+                       .is_gzip = filter->inner.is_gzip,
+                       .allows_nul = filter->inner.allows_nul,
+                       .allows_cut = filter->inner.allows_cut};
 }
 
 void stream_fail(Stream *stream, const char *format, ...)
@@ -108,8 +110,15 @@ void stream_fail(Stream *stream, const char *format, ...)
     va_end(arguments);
 }
 
+bool stream_is_cut(const Stream *stream)
+{
+    return stream->is_cut || (stream->source && stream_is_cut(&stream->source->inner));
+}
+
 bool stream_check(const Stream *stream, Error *error)
 {
+    if (stream->allows_cut && stream_is_cut(stream))
+        return true;
     if (stream->failure)
         return FAIL(error, "%s", stream->failure);
     return !stream->source || stream_check(&stream->source->inner, error);
@@ -172,7 +181,7 @@ bool stream_load(Stream *stream, File *file, Error *error)
 {
     *file = (File){0};
     if (map_untouched_file(stream, file)) {
-        stream->start = stream->end = 0;
+        stream->start = stream->end = stream->plain = 0;
         stream->is_drained = true;
         return true;
     }

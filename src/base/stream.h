@@ -23,13 +23,15 @@ typedef struct {
     size_t line_number; /* Of the latest line, from 1. */
     bool is_gzip, is_utf16;
     bool allows_nul; /* For the caller to set. Otherwise a line with a NUL is a failure. */
+    bool allows_cut; /* Likewise. stream_check then leaves a cut to stream_is_cut. */
 
     /* Private. */
     StreamSource *source;
     char *buffer, *failure;
     size_t start, end, capacity;
     size_t without_lf; /* So many bytes from `start` are known to hold no LF. */
-    bool is_text, is_drained;
+    size_t plain;      /* And so many to hold neither CR nor NUL. */
+    bool is_text, is_drained, is_cut;
 } Stream;
 
 typedef struct {
@@ -47,6 +49,8 @@ void stream_over_text(Stream *stream, Bytes bytes);
 void stream_close(Stream *stream);
 /* False if the stream failed, saying why and what to do. */
 bool stream_check(const Stream *stream, Error *error);
+/* Whether it failed only in that its gzip data stops short. */
+bool stream_is_cut(const Stream *stream);
 
 /* The next `size` bytes, which stay in the stream. There are fewer only at its end. */
 Bytes stream_peek(Stream *stream, size_t size);

@@ -43,6 +43,7 @@ static size_t read_gzip(Stream *stream, char *into, size_t room)
         int status = inflate(zlib, Z_NO_FLUSH);
         stream_advance(packed, input.size - zlib->avail_in);
         gzip->is_between_members = status == Z_STREAM_END;
+        stream->is_cut = status == Z_BUF_ERROR && !packed->failure;
         if (status == Z_BUF_ERROR)
             stream_fail(stream, "its gzip data is cut short at offset %" PRIu64 "; copy it again",
                         packed->offset);

@@ -34,4 +34,5 @@ static inline void stream_advance(Stream *stream, size_t size)
     stream->start += size;
     stream->offset += size;
     stream->without_lf -= size < stream->without_lf ? size : stream->without_lf;
+    stream->plain -= size < stream->plain ? size : stream->plain;
 }

@@ -6,6 +6,7 @@
 #include <iconv.h>
 #include <inttypes.h>
 
+#include "base/numbers.h"
 #include "config.h"
 
 /* A static program cannot load glibc's converters. The one built in stops at U+FFFF. */
@@ -15,7 +16,7 @@
 #define UTF16 "UTF-16"
 #endif
 
-enum { LONGEST_CHARACTER = 4 };
+enum { LONGEST_CHARACTER = 4, PLAIN_SPAN = 16 << 10 };
 
 typedef struct {
     StreamSource source;
@@ -108,11 +109,22 @@ static bool measure_line(Stream *stream, size_t *length)
     }
 }
 
+/* Most text has only LF to look for, which is settled for a whole buffer at once. */
+static bool measure_plain_line(Stream *stream, size_t *length)
+{
+    Bytes bytes = stream_buffered(stream, 0);
+    if (!stream->plain)
+        stream->plain = find_byte(bytes.data, 0, 0,
+                                  find_byte(bytes.data, '\r', 0, SMALLER(bytes.size, PLAIN_SPAN)));
+    *length = find_byte(bytes.data, '\n', 0, stream->plain);
+    return *length < stream->plain;
+}
+
 bool stream_line(Stream *stream, TextLine *line)
 {
     size_t length;
     stream_begin_text(stream);
-    if (!measure_line(stream, &length))
+    if (!measure_plain_line(stream, &length) && !measure_line(stream, &length))
         return false;
     Bytes bytes = stream_buffered(stream, 0);
     bool is_unended = length == bytes.size;
@@ -132,9 +144,10 @@ bool stream_line(Stream *stream, TextLine *line)
 
 char *text_line_trimmed(TextLine *line)
 {
-    while (line->length && isspace((unsigned char)line->text[line->length - 1]))
+    while (line->length && (uint8_t)line->text[line->length - 1] <= ' ' &&
+           isspace(line->text[line->length - 1]))
         line->text[--line->length] = '\0';
-    size_t blanks = strspn(line->text, " \t");
-    line->length -= blanks;
-    return line->text += blanks;
+    for (; *line->text == ' ' || *line->text == '\t'; line->text++)
+        line->length--;
+    return line->text;
 }

@@ -33,6 +33,15 @@ static ProfileKind open_stream(ProfileFile *profile, const Operand *operand)
     return PROFILE_STREAM;
 }
 
+/* Files of addresses are read whole. `file` stays empty unless the gzip data holds one. */
+static bool unpack_recording(Bytes bytes, File *file, Error *error)
+{
+    CLEANUP(stream_close) Stream stream;
+    stream_over(&stream, bytes);
+    return !stream.is_gzip || !profile_format_of(stream_peek(&stream, STREAM_HEAD_SIZE)) ||
+           stream_load(&stream, file, error);
+}
+
 static ProfileKind parse(ProfileFile *profile, const Operand *operand, Bytes bytes,
                          const ProfileFormat *format, const Target *hint)
 {
@@ -40,6 +49,13 @@ static ProfileKind parse(ProfileFile *profile, const Operand *operand, Bytes byt
     profile->format = found ? NULL : find_stream_format(operand, bytes);
     if (profile->format)
         return open_stream(profile, operand);
+    CLEANUP(file_close) File unpacked = {0};
+    if (!found && !unpack_recording(bytes, &unpacked, &profile->error))
+        return PROFILE_UNREADABLE;
+    if (unpacked.bytes.size) {
+        bytes = unpacked.bytes;
+        found = profile_format_of(bytes);
+    }
     if (!found && !format) {
         fail_as_foreign(bytes, &profile->error);
         return PROFILE_FOREIGN;

@@ -174,16 +174,26 @@ static uint32_t hash_stacks(const Stack *stack)
     return hash_pair(stack->location, stack->caller);
 }
 
-static bool same_stacks(const Stack *a, const Stack *b)
-{
-    return a->location == b->location && a->caller == b->caller;
-}
-
-DEFINE_FIND_OR_ADD(Stack, stacks)
-
+/* New stacks come in chains, each frame next after its caller. Those need no place in the index. */
 uint32_t profile_stack(Profile *profile, Stack stack)
 {
-    return find_or_add_stacks(profile, &stack);
+    const Stack *stacks = profile->stacks.items;
+    uint32_t count = (uint32_t)profile->stacks.count, next = stack.caller + 1;
+    if (next < count && stacks[next].location == stack.location &&
+        stacks[next].caller == stack.caller)
+        return next;
+    if (next != count) {
+        HashIndex *index = &profile->index.stacks;
+        for (uint32_t *at = &profile->index.stacks_seen; *at < count; ++*at)
+            if (stacks[*at].caller + 1 != *at)
+                hash_insert(index, hash_stacks(&stacks[*at]), *at);
+        HashProbe probe = hash_probe(index, hash_stacks(&stack));
+        for (uint32_t at; hash_next(&probe, &at);)
+            if (stacks[at].location == stack.location && stacks[at].caller == stack.caller)
+                return at;
+    }
+    ARRAY_PUSH(&profile->stacks, stack);
+    return count;
 }
 
 static uint32_t hash_clocks(const Clock *clock)
@@ -248,19 +258,6 @@ uint32_t profile_track(Profile *profile, Track track)
     return index;
 }
 
-static uint32_t hash_sample(const Sample *sample)
-{
-    return hash_pair((uint64_t)sample->location << 32 | sample->stack,
-                     ((uint64_t)sample->track << 32 | sample->time) +
-                         ((uint64_t)sample->clock << 56));
-}
-
-static bool same_samples(const Sample *a, const Sample *b)
-{
-    return a->location == b->location && a->stack == b->stack && a->track == b->track &&
-           a->clock == b->clock && a->time == b->time;
-}
-
 void profile_add_sample(Profile *profile, Sample sample)
 {
     sample.track = profile->pools.tracks ? NO_INDEX : sample.track;
@@ -269,13 +266,12 @@ void profile_add_sample(Profile *profile, Sample sample)
         sample.count = 0;
     HashIndex *index = &profile->index.samples;
     for (size_t at; (at = profile->index.sealed_samples + index->count) < profile->samples.count;)
-        hash_insert(index, hash_sample(&profile->samples.items[at]), at);
-    HashProbe probe = hash_probe(index, hash_sample(&sample));
+        hash_insert(index, sample_hash(&profile->samples.items[at]), at);
+    HashProbe probe = hash_probe(index, sample_hash(&sample));
     for (uint32_t at; hash_next(&probe, &at);) {
         Sample *known = &profile->samples.items[at];
-        if (same_samples(known, &sample)) {
-            known->weight = saturating_add(known->weight, sample.weight);
-            known->count += SMALLER(sample.count, UINT32_MAX - known->count);
+        if (samples_match(known, &sample)) {
+            sample_add(known, &sample);
             return;
         }
     }

@@ -4,9 +4,11 @@ import gzip
 import shutil
 from pathlib import Path
 
+import pytest
+
 from fuzz.cases import MERGES, REPORTS, Case, among, gnu, recorder, saved
 from support import apple
-from support.command import FIXTURES, anyprof, build, run, tool
+from support.command import FIXTURES, anyprof, build, built_with, run, tool
 
 SOURCES = FIXTURES / "imports"
 SELECTIONS = ["--by=thread {}", "--format=tree --during=0..0.01 {}", "--format=top --thread=i {}"]
@@ -25,7 +27,9 @@ def work(steps):
 def perf_record(*options, mode="threads", output="perf.data"):
     """Without the records and features that would make a seed too large to mutate well."""
     words = "-qN", "--no-bpf-event", "--synth=no", "-e", "cpu-clock/period=1000000/u", *options
-    result = run(tool("perf"), "record", *words, "-o", output, "./work", mode, text=False)
+    if run(tool("perf"), "record", *words[:5], "-o", "probe", "true", status=None).returncode:
+        pytest.skip("perf events are not available")
+    result = run("perf", "record", *words, "-o", output, "./work", mode, text=False)
     return result.stdout if output == "-" else Path(output).read_bytes()
 
 
@@ -34,7 +38,8 @@ def perf_data():
     beside = {str(program).lstrip("/"): program}  # Where --sysroot=. looks for it.
     yield case(perf_record("-g"), **beside)
     yield case(perf_record("--call-graph=dwarf,256"), **beside)
-    yield case(perf_record("-gz", mode="fork"), **beside)
+    if built_with("ZSTD"):
+        yield case(perf_record("-gz", mode="fork"), **beside)
     yield case(perf_record("-e", "{task-clock:u,page-faults:u}:S", mode="", output="-"), **beside)
 
 

@@ -26,10 +26,20 @@ bool take_numbers(Field field, NumberArray *numbers)
 {
     if (!field.has_bytes)
         ARRAY_PUSH(numbers, field.value);
-    Cursor packed = open_message(field.bytes);
-    while (!packed.failed && cursor_left(&packed))
-        ARRAY_PUSH(numbers, cursor_uleb128(&packed));
-    return !packed.failed;
+    ARRAY_RESERVE(numbers, field.bytes.size);
+    uint64_t number = 0;
+    unsigned shift = 0;
+    for (size_t i = 0; i < field.bytes.size && shift < 64; i++) {
+        uint8_t byte = field.bytes.data[i];
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        /* Without a branch, as lengths vary at random. */
+        bool goes_on = byte >> 7;
+        numbers->items[numbers->count] = number;
+        numbers->count += !goes_on;
+        number *= goes_on;
+        shift = (shift + 7) * goes_on;
+    }
+    return !shift;
 }
 
 bool take_scalars(Bytes message, uint64_t *values, size_t count)

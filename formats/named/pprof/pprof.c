@@ -17,9 +17,11 @@ typedef struct {
     ARRAY(Bytes) types;
     NumberArray comments, locations, values;
     uint64_t default_type, duration;
-    IndexArray clocks, frames;
+    IndexArray clocks;
+    NamedFrames frames;
     uint32_t count_type; /* The type that counts the samples of CPU time, or NO_INDEX. */
     uint64_t frames_left;
+    bool is_cut;
 } Pprof;
 
 static void pprof_free(Pprof *pprof)
@@ -30,7 +32,18 @@ static void pprof_free(Pprof *pprof)
     ARRAY_FREE(&pprof->locations);
     ARRAY_FREE(&pprof->values);
     ARRAY_FREE(&pprof->clocks);
-    ARRAY_FREE(&pprof->frames);
+    named_frames_free(&pprof->frames);
+}
+
+static bool has_names_of_types(const Pprof *pprof)
+{
+    FOR_EACH (type, &pprof->types) {
+        uint64_t values[TYPE_FIELDS];
+        take_scalars(*type, values, TYPE_FIELDS);
+        if (LARGER(values[TYPE_NAME], values[TYPE_UNIT]) >= pprof->tables.strings.count)
+            return false;
+    }
+    return pprof->tables.strings.count;
 }
 
 static bool read_tables(Pprof *pprof, Bytes bytes, Error *error)
@@ -46,9 +59,10 @@ static bool read_tables(Pprof *pprof, Bytes bytes, Error *error)
             *(field.number == PPROF_DURATION ? &pprof->duration : &pprof->default_type) =
                 field.value;
     }
-    if (cursor.failed || !pprof->tables.strings.count)
-        return FAIL(error,
-                    "it is cut short or damaged, and its names are at its end; copy it again");
+    pprof->is_cut = cursor.failed || stream_is_cut(pprof->tables.reading->stream);
+    if (!has_names_of_types(pprof))
+        return FAIL(error, "it is cut short or damaged before its table of names, without which "
+                           "not even its unit is known; copy it again");
     FOR_EACH (comment, &pprof->comments) {
         pprof->tables.keeps_inlining |=
             text_starts_with(pprof_string(&pprof->tables, *comment), "creator: anyprof");
@@ -116,7 +130,18 @@ static void take_label(const Pprof *pprof, Bytes label, Track *track)
 static const char *symbol_of(const Pprof *pprof, size_t frame)
 {
     const Profile *profile = pprof->tables.reading->profile;
-    return profile->functions.items[function_at(profile, pprof->frames.items[frame])].symbol;
+    return profile->functions.items[function_at(profile, pprof->frames.locations.items[frame])]
+        .symbol;
+}
+
+static bool is_of_profiler(const char *symbol)
+{
+    static const char *const parts[] = {"backtrace::", "<pprof::", "perf_signal_handler",
+                                        "sigtramp", "__restore_rt"};
+    for (size_t i = 0; i < LENGTH_OF(parts); i++)
+        if (strstr(symbol, parts[i]))
+            return true;
+    return false;
 }
 
 /* pprof-rs leaves its own signal handler on every stack, and our export marks an estimate. */
@@ -124,14 +149,11 @@ static void trim_frames(Pprof *pprof)
 {
     enum { HANDLER_DEPTH = 8 };
     Profile *profile = pprof->tables.reading->profile;
-    IndexArray *frames = &pprof->frames;
+    IndexArray *frames = &pprof->frames.locations;
     size_t own = 0;
     for (size_t i = 0;
-         i + 1 < frames->count && i < HANDLER_DEPTH && strstr(symbol_of(pprof, 0), "backtrace::");
-         i++)
-        if (strstr(symbol_of(pprof, i), "backtrace::") ||
-            strstr(symbol_of(pprof, i), "perf_signal_handler") ||
-            strstr(symbol_of(pprof, i), "sigtramp") || strstr(symbol_of(pprof, i), "__restore_rt"))
+         i < frames->count && i < HANDLER_DEPTH && strstr(symbol_of(pprof, 0), "backtrace::"); i++)
+        if (is_of_profiler(symbol_of(pprof, i)))
             own = i + 1;
     if (own)
         memmove(frames->items, frames->items + own, (frames->count -= own) * sizeof *frames->items);
@@ -144,7 +166,7 @@ static void trim_frames(Pprof *pprof)
 static bool read_fields(Pprof *pprof, Bytes message, Track *track)
 {
     Cursor cursor = open_message(message);
-    pprof->locations.count = pprof->values.count = pprof->frames.count = 0;
+    pprof->locations.count = pprof->values.count = pprof->frames.locations.count = 0;
     for (Field field; next_field(&cursor, &field);) {
         if (field.number == SAMPLE_LABEL)
             take_label(pprof, field.bytes, track);
@@ -152,9 +174,6 @@ static bool read_fields(Pprof *pprof, Bytes message, Track *track)
             cursor.failed |= !take_numbers(
                 field, field.number == SAMPLE_VALUES ? &pprof->values : &pprof->locations);
     }
-    for (size_t i = 0; i < pprof->locations.count && pprof->frames.count <= DEEPEST_STACK; i++)
-        cursor.failed |=
-            !pprof_frames(&pprof->tables, pprof->locations.items[i], i > 0, &pprof->frames);
     return !cursor.failed && pprof->values.count == pprof->types.count;
 }
 
@@ -163,11 +182,13 @@ static bool read_sample(Pprof *pprof, Bytes message, Error *error)
     Profile *profile = pprof->tables.reading->profile;
     Track track = {0};
     if (!read_fields(pprof, message, &track))
-        return FAIL(error, "a sample is damaged, or refers to a location that is not there");
-    if (pprof->frames.count > pprof->frames_left)
+        return FAIL(error, "a sample is damaged");
+    if (!pprof_frames(&pprof->tables, &pprof->locations, &pprof->frames.locations))
+        return pprof->is_cut || FAIL(error, "a sample refers to a location that is not there");
+    if (pprof->frames.locations.count > pprof->frames_left)
         return FAIL(error, "its stacks have more frames than the limit of %d for each of its bytes",
                     MOST_FRAMES_PER_BYTE);
-    pprof->frames_left -= pprof->frames.count;
+    pprof->frames_left -= pprof->frames.locations.count;
     trim_frames(pprof);
     const uint64_t *values = pprof->values.items;
     Sample sample = {.track = profile_track(profile, track),
@@ -191,6 +212,7 @@ static bool read_pprof(Reading *reading, Error *error)
 {
     CLEANUP(file_close) File file = {0};
     CLEANUP(pprof_free) Pprof pprof = {.tables.reading = reading};
+    reading->stream->allows_cut = true;
     if (!stream_load(reading->stream, &file, error) || !read_tables(&pprof, file.bytes, error))
         return false;
     pprof.frames_left = MOST_FRAMES_PER_BYTE * (uint64_t)file.bytes.size;
@@ -201,6 +223,11 @@ static bool read_pprof(Reading *reading, Error *error)
     for (Field field; next_field(&cursor, &field);)
         if (field.number == PPROF_SAMPLE && !read_sample(&pprof, field.bytes, error))
             return false;
+    if (pprof.is_cut || pprof.tables.lacks_parts)
+        diagnose(reading->diagnostics, DIAG_TRUNCATED,
+                 "%s: cut short or damaged at offset %zu; what came before was read, and code "
+                 "whose name came after is one row for each module",
+                 reading->path, cursor.offset);
     return true;
 }
 

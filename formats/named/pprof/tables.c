@@ -84,6 +84,7 @@ static uint32_t module_of(PprofTables *tables, uint64_t id, uint32_t *opened)
     uint64_t values[MAPPING_FIELDS] = {0};
     if (row)
         take_scalars(row->message, values, MAPPING_FIELDS);
+    tables->lacks_parts |= values[MAPPING_FILE] >= tables->strings.count;
     const char *path = string_or_null(tables, values[MAPPING_FILE]);
     bool lacks_names = path && pair_map_get(&tables->by_id, LACKS_NAMES, id) != NO_INDEX;
     if (lacks_names && !row->is_resolved) {
@@ -115,13 +116,16 @@ typedef struct {
     uint32_t line, first_line;
 } PprofLine;
 
-static PprofLine read_line(const PprofTables *tables, Bytes message)
+static PprofLine read_line(PprofTables *tables, Bytes message)
 {
     uint64_t line[LINE_FIELDS], function[FUNCTION_FIELDS] = {0};
     take_scalars(message, line, LINE_FIELDS);
     const PprofRow *row = row_with(tables, PPROF_FUNCTION, line[LINE_FUNCTION]);
     if (row)
         take_scalars(row->message, function, FUNCTION_FIELDS);
+    tables->lacks_parts |=
+        (!row && line[LINE_FUNCTION]) ||
+        LARGER(function[FUNCTION_NAME], function[FUNCTION_FILE]) >= tables->strings.count;
     const char *name = string_or_null(tables, function[FUNCTION_NAME]);
     return (PprofLine){name ? name : string_or_null(tables, function[FUNCTION_SYMBOL]),
                        string_or_null(tables, function[FUNCTION_FILE]), (uint32_t)line[LINE_NUMBER],
@@ -173,7 +177,7 @@ static void resolve(PprofTables *tables, Bytes message, bool is_caller)
     }
 }
 
-bool pprof_frames(PprofTables *tables, uint64_t location, bool is_caller, IndexArray *frames)
+static bool add_frames(PprofTables *tables, uint64_t location, bool is_caller, IndexArray *frames)
 {
     PprofRow *row = row_with(tables, PPROF_LOCATION, location);
     if (!row)
@@ -186,6 +190,22 @@ bool pprof_frames(PprofTables *tables, uint64_t location, bool is_caller, IndexA
     }
     for (uint32_t i = 0; i < row->count; i++)
         ARRAY_PUSH(frames, tables->frames.items[row->first + i]);
+    if (row->count == 1 && location < tables->plain.count)
+        tables->plain.items[location] = tables->frames.items[row->first];
+    return true;
+}
+
+bool pprof_frames(PprofTables *tables, const NumberArray *locations, IndexArray *frames)
+{
+    while (tables->plain.count <= tables->rows.count)
+        ARRAY_PUSH(&tables->plain, NO_INDEX);
+    for (size_t i = 0; i < locations->count && frames->count <= DEEPEST_STACK; i++) {
+        uint64_t id = locations->items[i];
+        if (id < tables->plain.count && tables->plain.items[id] != NO_INDEX)
+            ARRAY_PUSH(frames, tables->plain.items[id]);
+        else if (!add_frames(tables, id, i > 0, frames))
+            return false;
+    }
     return true;
 }
 
@@ -193,6 +213,7 @@ void pprof_tables_free(PprofTables *tables)
 {
     ARRAY_FREE(&tables->strings);
     ARRAY_FREE(&tables->rows);
+    ARRAY_FREE(&tables->plain);
     pair_map_free(&tables->by_id);
     ARRAY_FREE(&tables->frames);
     arena_free(&tables->arena);

@@ -31,7 +31,10 @@ typedef struct {
     StringArray strings;
     ARRAY(PprofRow) rows;
     PairMap by_id; /* From (field, id) into `rows`. */
+    IndexArray
+        plain; /* By a location's small id, its frame once that is known to be its only one. */
     uint64_t first_mapping;
+    bool lacks_parts; /* Something that a sample needs is not there, as in a cut file. */
     /* Our own export: an inlined function stays a part of the one that it is in. */
     bool keeps_inlining;
     IndexArray frames;
@@ -41,6 +44,7 @@ typedef struct {
 void pprof_tables_add(PprofTables *tables, Field field);
 /* "" for an index beyond the table. */
 const char *pprof_string(const PprofTables *tables, uint64_t index);
-/* Appends the location's frames from the innermost on. False if it is not there. */
-bool pprof_frames(PprofTables *tables, uint64_t location, bool is_caller, IndexArray *frames);
+/* Appends the frames of a sample's locations, from the innermost on, and stops soon after
+ * DEEPEST_STACK. False if one is not there. */
+bool pprof_frames(PprofTables *tables, const NumberArray *locations, IndexArray *frames);
 void pprof_tables_free(PprofTables *tables);

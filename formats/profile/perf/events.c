@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/numbers.h"
+
 enum {
     FIELD_ADDRESS = 1 << 0,
     FIELD_THREAD = 1 << 1,
@@ -37,6 +39,19 @@ PerfRecord perf_record_at(Bytes bytes, bool big_endian, uint64_t origin)
     record.body.origin = origin;
     record.body.failed = cursor.failed;
     return record;
+}
+
+bool perf_record_take(Stream *stream, bool big_endian, PerfRecord *record, Bytes *bytes,
+                      Error *error)
+{
+    uint64_t origin = stream->offset;
+    *bytes = stream_peek(stream, PERF_RECORD_HEADER_SIZE);
+    *record = perf_record_at(*bytes, big_endian, origin);
+    if (bytes->size == PERF_RECORD_HEADER_SIZE && record->size < PERF_RECORD_HEADER_SIZE)
+        return perf_record_fail(record, error);
+    *bytes = stream_take(stream, LARGER(record->size, PERF_RECORD_HEADER_SIZE));
+    *record = perf_record_at(*bytes, big_endian, origin);
+    return true;
 }
 
 bool perf_record_fail(const PerfRecord *record, Error *error)

@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/hash.h"
+#include "base/stream.h"
 
 typedef enum {
     PERF_MMAP = 1,
@@ -41,6 +42,10 @@ typedef struct {
 
 /* `bytes` may go on past the record. The body has failed if they end within it. */
 PerfRecord perf_record_at(Bytes bytes, bool big_endian, uint64_t origin);
+/* Takes the stream's next record, and all its bytes. The body has failed if the stream ends first.
+ */
+bool perf_record_take(Stream *stream, bool big_endian, PerfRecord *record, Bytes *bytes,
+                      Error *error);
 /* Sets the error for a record that does not hold what it should, and returns false. */
 bool perf_record_fail(const PerfRecord *record, Error *error);
 

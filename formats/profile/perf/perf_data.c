@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/profile/perf/naming.h"
+#include "formats/profile/perf/parts.h"
 #include "formats/profile/perf/records.h"
 #include "formats/profile/perf/rounds.h"
 #include "formats/profile/perf/unpacker.h"
@@ -15,7 +16,8 @@ typedef struct {
     PerfRecords records;
     PerfRounds rounds;
     PerfUnpacker unpacker;
-    bool has_features, is_cut_short;
+    uint64_t merged;
+    bool has_features, is_cut_short, has_cut_part;
 } Reader;
 
 static void reader_free(Reader *reader)
@@ -55,24 +57,39 @@ static bool read_records(Reader *reader, Error *error)
 {
     Stream *stream = reader->reading->stream;
     bool big_endian = reader->header.target.big_endian;
-    for (Bytes head; stream->offset < reader->header.data_end &&
-                     (head = stream_peek(stream, PERF_RECORD_HEADER_SIZE)).size;) {
-        uint64_t origin = stream->offset;
-        PerfRecord record = perf_record_at(head, big_endian, origin);
-        if (head.size == PERF_RECORD_HEADER_SIZE && record.size < PERF_RECORD_HEADER_SIZE)
-            return perf_record_fail(&record, error);
-        Bytes bytes = stream_take(stream, LARGER(record.size, PERF_RECORD_HEADER_SIZE));
-        record = perf_record_at(bytes, big_endian, origin);
+    while (stream->offset < reader->header.data_end && stream_peek(stream, 1).size) {
+        PerfRecord record;
+        Bytes bytes;
+        if (!perf_record_take(stream, big_endian, &record, &bytes, error))
+            return false;
         if ((reader->is_cut_short = record.body.failed))
             break;
         uint64_t trailing = trailing_size(&record);
-        bool is_packed = record.type == PERF_COMPRESSED || record.type == PERF_COMPRESSED2;
-        if (!(is_packed ? perf_unpack(&reader->unpacker, &record, take_record, reader, error)
-                        : take_record(reader, &record, bytes, error)))
+        if (!perf_unpack_any(&reader->unpacker, &record, bytes, take_record, reader, error))
             return false;
         reader->is_cut_short = !stream_skip(stream, trailing);
     }
     reader->is_cut_short |= !reader->header.is_piped && stream->offset < reader->header.data_end;
+    return true;
+}
+
+/* These come in order, so the rounds need only mend what each processor's own buffer got wrong. */
+static bool take_merged_record(void *context, const PerfRecord *record, Bytes bytes, Error *error)
+{
+    enum { RECORDS_IN_ROUND = 1024 };
+    Reader *reader = context;
+    return take_record(reader, record, bytes, error) &&
+           (++reader->merged % RECORDS_IN_ROUND || perf_rounds_end(&reader->rounds, error));
+}
+
+static bool read_all_records(Reader *reader, Error *error)
+{
+    if (!read_records(reader, error))
+        return false;
+    if (perf_header_is_of_folder(&reader->header) &&
+        !perf_parts_read(reader->reading->path, &reader->header, take_merged_record, reader,
+                         &reader->has_cut_part, error))
+        return false;
     for (int round = 0; round < 2; round++)
         if (!perf_rounds_end(&reader->rounds, error))
             return false;
@@ -105,6 +122,11 @@ static void explain_losses(const Reader *reader)
                  "%s: cut short at offset %" PRIu64
                  "; its whole records were read, so the report may be incomplete",
                  path, reader->reading->stream->offset);
+    if (reader->has_cut_part)
+        diagnose(diagnostics, DIAG_TRUNCATED,
+                 "%s: a numbered file beside it is cut short; its whole records were read, so the "
+                 "report may be incomplete",
+                 path);
     if (lost)
         diagnose(diagnostics, DIAG_LOST_SAMPLES,
                  "%s: the kernel dropped %" PRIu64 " samples beside the %" PRIu64
@@ -164,6 +186,8 @@ static bool hand_over(Reader *reader, Error *error)
 {
     PerfProcesses *all = &reader->records.processes;
     const RecordingSink *sink = &reader->reading->recordings;
+    perf_rounds_free(&reader->rounds);
+    perf_processes_end(all);
     CLEANUP(recording_free) Recording model = {0};
     AUTO_FREE uint32_t *clocks = list_clocks(reader, &model);
     all->target = reader->header.target;
@@ -177,6 +201,7 @@ static bool hand_over(Reader *reader, Error *error)
                          identity_add(recording->process_id, reader->records.samples));
         if (!sink->add(sink->context, recording, error))
             return false;
+        recording_free(recording);
     }
     if (!reader->records.samples)
         FOR_EACH (clock, &model.other_clocks)
@@ -187,21 +212,21 @@ static bool hand_over(Reader *reader, Error *error)
 static bool read_perf_data(Reading *reading, Error *error)
 {
     CLEANUP(reader_free) Reader reader = {.reading = reading, .rounds.deliver = perf_records_take};
+    reading->stream->allows_cut = true;
     reader.rounds.context = &reader.records;
-    reader.records = (PerfRecords){
-        .header = &reader.header,
-        .processes = {.finder = reading->modules, .keeps_times = !reading->profile->pools.times}};
+    reader.records = (PerfRecords){.header = &reader.header,
+                                   .processes = {.finder = reading->modules,
+                                                 .keeps_times = !reading->profile->pools.times,
+                                                 .slices.wanted = reading->wanted}};
     if (!perf_header_read(&reader.header, reading->stream, error))
         return false;
-    if (perf_header_is_of_folder(&reader.header))
-        return FAIL(error, "it is the index of a folder that perf record --threads wrote; use the "
-                           "output of 'perf script'");
     reader.rounds.big_endian = reader.header.target.big_endian;
     read_features_ahead(&reader);
-    if (!read_records(&reader, error))
+    if (!read_all_records(&reader, error))
         return false;
     if (!reader.header.is_piped && !reader.has_features && !reader.is_cut_short)
         reader.is_cut_short = !perf_header_read_features(&reader.header, reading->stream);
+    reader.is_cut_short |= stream_is_cut(reading->stream);
     if (reader.is_cut_short && !reader.records.samples)
         return FAIL(error,
                     "cut short at offset %" PRIu64 ", before any whole sample; copy it again",

@@ -5,7 +5,7 @@
 #include "formats/profile/perf/naming.h"
 #include "formats/profile/reader.h"
 
-enum { MOST_SLICES = 4096, DEEPEST_UNWINDING = 1024, MOST_WORK = 1 << 30 };
+enum { DEEPEST_UNWINDING = 1024, MOST_WORK = 1 << 30 };
 
 /* In the place of a mapping's index. */
 #define NOWHERE NO_INDEX
@@ -13,7 +13,7 @@ enum { MOST_SLICES = 4096, DEEPEST_UNWINDING = 1024, MOST_WORK = 1 << 30 };
 static PerfProcess *start_process(PerfProcesses *all, uint32_t id)
 {
     PerfProcess *process = allocate(1, sizeof *process);
-    *process = (PerfProcess){.id = id, .program = NO_INDEX};
+    *process = (PerfProcess){.id = id, .index = (uint32_t)all->list.count, .program = NO_INDEX};
     *pair_map_slot(&all->by_id, id, 0) = (uint32_t)all->list.count;
     ARRAY_PUSH(&all->list, process);
     return process;
@@ -70,6 +70,7 @@ bool perf_processes_map(PerfProcesses *all, uint32_t id, Mapping mapping, Error 
         return true;
     }
     PerfProcess *process = process_with(all, id);
+    all->latest_process = NULL;
     if ((mapping.has_no_file = has_no_file(mapping.path)))
         mapping.path = "[anonymous]";
     if (mapping.has_no_file && replaces_program(process, &mapping))
@@ -107,7 +108,7 @@ void perf_processes_name(PerfProcesses *all, PerfTask task, const char *name, bo
     uint32_t thread = pair_map_get(&process->threads, task.thread, 0);
     if (thread < process->recording.threads.count)
         process->recording.threads.items[thread].name = name;
-    if (task.thread == task.process && (!process->command || !process->recording.traces.count))
+    if (task.thread == task.process && (!process->command || !process->recording.threads.count))
         process->command = name;
 }
 
@@ -185,31 +186,67 @@ static void gather_addresses(PerfProcesses *all, const PerfProcess *process, con
         ARRAY_PUSH(&all->addresses, hit->depth ? hit->addresses[0] : 0);
 }
 
+/* All addresses in no mapping are as one. */
+static bool is_same_frame(const Frame *a, const Frame *b, bool is_mapped)
+{
+    return (a->address == b->address || !is_mapped) && a->caller == b->caller &&
+           a->mapping == b->mapping;
+}
+
+/* As in profile_stack, a frame that comes next after its caller is not in the index. */
+static uint32_t frame_index(PerfProcess *process, Frame frame, bool is_mapped)
+{
+    const Frame *frames = process->recording.frames.items;
+    uint32_t count = (uint32_t)process->recording.frames.count, next = frame.caller + 1;
+    if (next < count && is_same_frame(&frames[next], &frame, is_mapped))
+        return next;
+    if (next != count) {
+        uint32_t hash = hash_pair(is_mapped ? frame.address : 0, frame.caller);
+        HashProbe probe = hash_probe(&process->frames, hash);
+        for (uint32_t at; hash_next(&probe, &at);)
+            if (is_same_frame(&frames[at], &frame, is_mapped))
+                return at;
+        hash_insert(&process->frames, hash, count);
+    }
+    ARRAY_PUSH(&process->recording.frames, frame);
+    return count;
+}
+
+/* Cuts the latest stack down to the callers that this one shares with it. */
+static size_t keep_shared_callers(PerfProcesses *all, const PerfProcess *process, size_t inner)
+{
+    size_t depth = all->addresses.count, shared = 0;
+    size_t most = all->latest_process == process && depth > inner
+                      ? SMALLER(all->latest_stack.count, depth - inner)
+                      : 0;
+    while (shared < most &&
+           all->latest_stack.items[shared].address == all->addresses.items[depth - 1 - shared])
+        shared++;
+    all->latest_process = process;
+    return all->latest_stack.count = shared;
+}
+
 /* Returns the innermost frame, or NO_INDEX past a limit. */
 static uint32_t add_frames(PerfProcesses *all, PerfProcess *process, size_t kernel_depth,
                            Error *error)
 {
-    Recording *recording = &process->recording;
-    uint32_t caller = NO_INDEX;
-    for (size_t i = all->addresses.count; i-- > 0;) {
+    size_t shared = keep_shared_callers(all, process, kernel_depth + 1);
+    uint32_t caller = shared ? ARRAY_LAST(&all->latest_stack)->frame : NO_INDEX;
+    for (size_t i = all->addresses.count - shared; i-- > 0;) {
         /* The kernel was entered at an instruction, where a caller's address is after one. */
         bool is_interrupted = i && i == kernel_depth;
         uint64_t address = all->addresses.items[i] + is_interrupted;
         uint32_t known = mapping_at(all, process, address - (i > 0), i < kernel_depth);
         /* A chain of frame pointers ends in junk. */
-        if (known == NOWHERE && i && caller == NO_INDEX)
-            continue;
-        uint32_t *frame = pair_map_slot(&process->frames, known == NOWHERE ? 0 : address,
-                                        (uint64_t)known << 32 | caller);
-        if (*frame == NO_INDEX) {
+        if (known != NOWHERE || !i || caller != NO_INDEX) {
             uint32_t mapping = own_mapping(all, process, known, error);
             if (!mapping)
                 return NO_INDEX;
-            *frame = (uint32_t)recording->frames.count;
-            ARRAY_PUSH(&recording->frames,
-                       (Frame){address, mapping, caller, false, is_interrupted});
+            caller = frame_index(process, (Frame){address, mapping, caller, false, is_interrupted},
+                                 known != NOWHERE);
         }
-        caller = *frame;
+        if (i > kernel_depth)
+            ARRAY_PUSH(&all->latest_stack, (PerfStep){address, caller});
     }
     return caller;
 }
@@ -224,44 +261,48 @@ static uint32_t thread_number(PerfProcesses *all, PerfProcess *process, uint32_t
     return *index + 1;
 }
 
-/* Slices grow with the run, as the recorder's do. */
-static uint32_t slice_of(PerfProcesses *all, uint64_t time)
+static uint32_t milliseconds_into_run(PerfProcesses *all, uint64_t time)
 {
     if (!all->has_time)
         all->first_time = time;
     all->has_time = true;
-    uint64_t since = SMALLER((time - SMALLER(time, all->first_time)) / 1000000, UINT32_MAX / 2);
-    all->time_step = LARGER(all->time_step, 1);
-    while (since / all->time_step >= MOST_SLICES)
-        all->time_step *= 2;
-    return all->keeps_times ? (uint32_t)(since / all->time_step * all->time_step) : 0;
+    return (uint32_t)SMALLER((time - SMALLER(time, all->first_time)) / 1000000, UINT32_MAX);
 }
 
 bool perf_processes_hit(PerfProcesses *all, const PerfHit *hit, Error *error)
 {
     PerfProcess *process = process_with(all, hit->task.process);
     gather_addresses(all, process, hit);
-    Trace trace = {.leaf = add_frames(all, process, hit->kernel_depth, error),
-                   .thread = thread_number(all, process, hit->task.thread),
-                   .clock = hit->clock,
-                   .time = hit->time ? slice_of(all, hit->time) : 0};
-    if (trace.leaf == NO_INDEX)
+    uint32_t leaf = add_frames(all, process, hit->kernel_depth, error);
+    uint32_t time = hit->time ? milliseconds_into_run(all, hit->time) : 0;
+    if (leaf == NO_INDEX)
         return false;
-    uint32_t *index = pair_map_slot(&process->traces, (uint64_t)trace.leaf << 32 | trace.thread,
-                                    (uint64_t)trace.clock << 32 | trace.time);
-    if (*index == NO_INDEX) {
-        *index = (uint32_t)process->recording.traces.count;
-        ARRAY_PUSH(&process->recording.traces, trace);
-    }
-    Trace *sum = &process->recording.traces.items[*index];
-    sum->ticks = saturating_add(sum->ticks, hit->weight);
-    sum->count += sum->count < UINT32_MAX;
+    slices_add(&all->slices,
+               (Sample){leaf, process->index, thread_number(all, process, hit->task.thread),
+                        hit->clock, all->keeps_times ? time : 0, 1, hit->weight});
     return true;
+}
+
+static void share_out_samples(PerfProcesses *all)
+{
+    AUTO_ARRAY SampleArray sums = slices_take(&all->slices);
+    FOR_EACH (sum, &sums)
+        ARRAY_PUSH(&all->list.items[sum->stack]->recording.traces,
+                   (Trace){sum->weight, sum->location, sum->track, sum->clock, sum->time,
+                           sum->count, false});
+}
+
+void perf_processes_end(PerfProcesses *all)
+{
+    FOR_EACH (process, &all->list)
+        hash_free(&(*process)->frames);
+    share_out_samples(all);
 }
 
 Recording *perf_process_recording(PerfProcesses *all, PerfProcess *process)
 {
     Recording *recording = &process->recording;
+    share_out_samples(all);
     if (!recording->traces.count)
         return NULL;
     if (process->program != NO_INDEX)
@@ -273,7 +314,8 @@ Recording *perf_process_recording(PerfProcesses *all, PerfProcess *process)
     recording->command = recording->command ? recording->command
                          : process->id      ? "process"
                                             : "swapper";
-    recording->time_step = all->time_step;
+    recording->time_step = all->has_time ? slices_step(&all->slices) : 0;
+    recording->is_sliced = true;
     return recording;
 }
 
@@ -284,8 +326,7 @@ void perf_processes_free(PerfProcesses *all)
         code_map_release(process->map);
         recording_free(&process->recording);
         pair_map_free(&process->mappings);
-        pair_map_free(&process->frames);
-        pair_map_free(&process->traces);
+        hash_free(&process->frames);
         pair_map_free(&process->threads);
         free(process);
     }
@@ -297,4 +338,6 @@ void perf_processes_free(PerfProcesses *all)
     string_set_free(&all->names);
     unwinder_free(&all->unwinder);
     ARRAY_FREE(&all->addresses);
+    ARRAY_FREE(&all->latest_stack);
+    slices_free(&all->slices);
 }

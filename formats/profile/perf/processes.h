@@ -5,14 +5,16 @@
 #include "formats/profile/perf/code_map.h"
 #include "formats/unwind/unwind.h"
 #include "model/module_finder.h"
+#include "model/slices.h"
 
 typedef struct {
-    uint32_t id;
+    uint32_t id, index;
     const char *command;
     CodeMap *map;
     uint32_t program; /* A mapping, or NO_INDEX. */
     Recording recording;
-    PairMap mappings, frames, traces, threads; /* Into the recording's. */
+    PairMap mappings, threads; /* Into the recording's. */
+    HashIndex frames;          /* Likewise. */
 } PerfProcess;
 
 typedef struct {
@@ -22,7 +24,13 @@ typedef struct {
     uint64_t offset;
 } PerfMapping;
 
-/* Fill in the first three; the rest starts zeroed. */
+/* One frame of the latest sample's stack. */
+typedef struct {
+    uint64_t address;
+    uint32_t frame;
+} PerfStep;
+
+/* Fill in the first three, and perhaps `slices.wanted`; the rest starts zeroed. */
 typedef struct {
     ModuleFinder finder;
     Target target;
@@ -35,7 +43,10 @@ typedef struct {
     uint32_t kernel; /* 1 + its mapping, once there is one. */
     bool has_time;
     uint64_t first_time;
-    uint32_t time_step;
+    Slices slices; /* A sample's location is a frame, and its stack is the index of its process. */
+    /* The next sample mostly has the same outer frames. They are the user's, from the root on. */
+    const PerfProcess *latest_process;
+    ARRAY(PerfStep) latest_stack;
     uint64_t unwound, partly_unwound; /* Samples. */
     size_t work;                      /* Spent on moving mappings. */
     Unwinder unwinder;
@@ -62,6 +73,8 @@ bool perf_processes_hit(PerfProcesses *all, const PerfHit *hit, Error *error);
 void perf_processes_fork(PerfProcesses *all, PerfTask parent, PerfTask child);
 void perf_processes_name(PerfProcesses *all, PerfTask task, const char *name, bool is_exec);
 
+/* Frees what only further samples would need. */
+void perf_processes_end(PerfProcesses *all);
 /* Completes a process's recording but for its clocks. NULL if it has no sample. */
 Recording *perf_process_recording(PerfProcesses *all, PerfProcess *process);
 /* The file of a mapping, or NULL. */

@@ -23,3 +23,12 @@ typedef bool TakePerfRecord(void *context, const PerfRecord *record, Bytes bytes
 bool perf_unpack(PerfUnpacker *unpacker, const PerfRecord *compressed, TakePerfRecord *take,
                  void *context, Error *error);
 void perf_unpacker_free(PerfUnpacker *unpacker);
+
+/* Passes on a record that is not compressed as it is. */
+static inline bool perf_unpack_any(PerfUnpacker *unpacker, const PerfRecord *record, Bytes bytes,
+                                   TakePerfRecord *take, void *context, Error *error)
+{
+    return record->type == PERF_COMPRESSED || record->type == PERF_COMPRESSED2
+               ? perf_unpack(unpacker, record, take, context, error)
+               : take(context, record, bytes, error);
+}
