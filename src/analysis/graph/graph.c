@@ -91,20 +91,34 @@ static void add_edge(Graph *graph, const ArcSelection *arcs, uint32_t site, uint
         ARRAY_PUSH(&graph->edges, (Edge){.caller = caller, .callee = callee, .count = count});
 }
 
+enum { RECENT_CALLS = 1 << 15 };
+
+/* Stacks show the same calls over and over, and most repeats are caught here at little cost. */
+static void add_seen_call(Graph *graph, const ArcSelection *arcs, uint64_t *recent, uint32_t site,
+                          uint32_t function)
+{
+    uint64_t call = ~((uint64_t)graph->node_of_location[site] << 32 | function);
+    uint64_t *slot = &recent[hash_pair(call, 0) % RECENT_CALLS];
+    if (*slot != call)
+        add_edge(graph, arcs, site, function, 0);
+    *slot = call;
+}
+
 /* Adds the calls that stacks show, whether or not they were counted. */
 static void add_stack_edges(Graph *graph, const ArcSelection *arcs)
 {
     const Profile *profile = graph->profile;
     const Location *locations = profile->locations.items;
     const Stack *stacks = profile->stacks.items;
+    AUTO_FREE uint64_t *recent = allocate(RECENT_CALLS, sizeof *recent);
     FOR_EACH (stack, &profile->stacks)
         if (stack->caller != NO_INDEX)
-            add_edge(graph, arcs, stacks[stack->caller].location,
-                     locations[stack->location].function, 0);
+            add_seen_call(graph, arcs, recent, stacks[stack->caller].location,
+                          locations[stack->location].function);
     FOR_EACH (sample, &profile->samples)
         if (sample->stack != NO_INDEX && graph_sample_ticks(graph, sample) > 0)
-            add_edge(graph, arcs, stacks[sample->stack].location,
-                     locations[sample->location].function, 0);
+            add_seen_call(graph, arcs, recent, stacks[sample->stack].location,
+                          locations[sample->location].function);
 }
 
 static IndexLists list_edges(const Graph *graph, bool by_caller)
