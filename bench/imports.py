@@ -2,8 +2,7 @@
 """Measures the peak memory of reading a perf.data of 100 MB, and one of 1 GB with the same stacks.
 
 The files are synthetic: eight threads, sampled 32,000 times a second in all, in stacks of 16
-frames within anyprof's own code. It fails if a report of the larger takes over 300 MB. A snapshot,
-which can be asked for as "json", does: it keeps each stack apart in up to 4,096 slices of time.
+frames within anyprof's own code. It fails if a report of the larger takes over 300 MB.
 """
 
 import argparse
@@ -17,7 +16,7 @@ from pathlib import Path
 
 ANYPROF = Path(__file__).resolve().parents[1] / "anyprof"
 TARGET_MEGABYTES = 300
-REPORTS = "top", "folded", "html"
+REPORTS = "top", "folded", "html", "json", "top --during=10..100", "top --focus=main"
 BASE, PID, THREADS, DEPTH, PERIOD, ROUND = 0x550000000000, 100, 8, 16, 250_000, 4096
 MMAP, COMM, SAMPLE, FINISHED_ROUND, IN_USER = 1, 3, 9, 68, 2
 IP, TID, TIME, CALLCHAIN, HAS_PERIOD = 1, 2, 4, 32, 256
@@ -73,7 +72,7 @@ def write_profile(path: Path, size: int, stacks: list[bytes]) -> None:
 
 def measure(report: str, path: Path) -> tuple[float, float]:
     """Peak megabytes and processor seconds. A direct child's peak would include this script's."""
-    command = ["time", "-f", "%M %U %S", str(ANYPROF), f"--format={report}", str(path)]
+    command = ["time", "-f", "%M %U %S", str(ANYPROF), *f"--format={report}".split(), str(path)]
     result = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
     peak, user, system = map(float, result.stderr.split()[-3:])
     return peak * 1024 / 10**6, user + system
@@ -90,7 +89,7 @@ def main() -> None:
             write_profile(Path(folder, "perf.data"), size * 10**6, stacks)
             for report in options.reports:
                 peak, seconds = measure(report, Path(folder, "perf.data"))
-                print(f"{size:5} MB  {report:8}{peak:6.0f} MB{seconds:7.1f} s", flush=True)
+                print(f"{size:5} MB  {report:22}{peak:6.0f} MB{seconds:7.1f} s", flush=True)
                 most = max(most, peak)
     if most > TARGET_MEGABYTES:
         sys.exit(f"A report took over {TARGET_MEGABYTES} MB.")

@@ -91,8 +91,9 @@ def check_perf_report(path: str, _: str, theirs: str, work: Path) -> None:
         rows = [row for row in rows if len(judged.get(row[0], [])) == 1]
         named = [judged[name][0] for name, _, _ in rows]
     ours = [(100 * own / whole, 100 * total / whole) for name, own, total in rows if name[0] != "<"]
-    for column in 0, 1:
-        check_heaviest([(row[column],) for row in ours], [(row[column],) for row in named], 0.011)
+    # anyprof gets a frame or two further than perf in about 1% of the stacks that were copied.
+    for column, by in enumerate([0.011, 0.011 if "go." in path else 0.5]):
+        check_heaviest([(row[column],) for row in ours], [(row[column],) for row in named], by)
 
 
 def leaf_shares(folded: str) -> list[tuple[float, ...]]:
@@ -115,9 +116,11 @@ def check_pprof(path: str, _: str, theirs: str, work: Path) -> None:
 
 
 def check_callgrind(path: str, _: str, theirs: str, work: Path) -> None:
-    costs = [float(cost.replace(",", "")) for cost in re.findall(r"^ *([\d,]+) \(", theirs, re.M)]
-    ours = [own for _, own, _ in our_rows(path, work)]
-    check_heaviest([(cost,) for cost in [sum(ours), *ours]], [(cost,) for cost in costs], 0)
+    """The annotator splits a function by its inlined files, so only those without one will do."""
+    rows = re.findall(r"^ *([\d,]+) \(.*?\)  \?\?\?:(.*) \[\S+\]$", theirs, re.M)
+    judged = {name: float(cost.replace(",", "")) for cost, name in rows}
+    ours = [(own,) for name, own, _ in our_rows(path, work) if name in judged]
+    check_heaviest(list(ours), [(cost,) for cost in judged.values()], 0)
 
 
 @dataclass

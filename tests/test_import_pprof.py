@@ -1,6 +1,7 @@
 """Go's own profiles, judged by go tool pprof; folded stacks; and our exports, read back."""
 
 import gzip
+import json
 import re
 import zlib
 from pathlib import Path
@@ -179,6 +180,18 @@ def test_text_of_perf_script_needs_no_last_blank_line():
 def test_a_snapshot_of_a_process_that_perf_could_not_tell_reads_back():
     text = ":-1 -1/-1 1.5: 1000000 cpu-clock:\n\t11d1 leaf+0x8 (/work)\n\n"
     assert self_times(snapshot(export("json", save("script", text)))) == {"leaf": 0.001}
+
+
+def test_a_snapshot_reads_back_with_any_escapes_and_spelling_of_numbers():
+    names = {'caf\u00e9 "a/b"': 700, "\u20ac\U0001f600": 3}
+    Path("folded").write_bytes("".join(f"main;{n} {c}\n" for n, c in names.items()).encode())
+    text = json.dumps(snapshot("folded"), indent="\t").replace("a/b", "a\\/b")
+    text = re.sub(r"\b700\b", "0.7E+3", text).replace('"symbol"', '"\\u0073ymbol"')
+    assert text.isascii() and self_times(snapshot(save("again", text))) == names
+
+
+def test_a_snapshot_that_nests_past_the_limit_is_refused():
+    assert "too deep" in error(save("deep", '{"anyprof": 2, "more": ' + "[" * 10**6))
 
 
 @pytest.mark.parametrize("format, scale", [("folded", 100), ("pprof", 1), ("callgrind", 1)])

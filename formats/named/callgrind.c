@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/named/by_name.h"
+#include "formats/named/id_table.h"
 
 enum { MOST_EVENTS = 256, MOST_POSITIONS = 3 };
 
@@ -12,13 +13,20 @@ typedef enum { NAMES_OF_OBJECTS, NAMES_OF_FILES, NAMES_OF_FUNCTIONS, KINDS_OF_NA
 /* Texts are the profile's, and NULL where unknown. */
 typedef struct {
     const char *names[KINDS_OF_NAMES];
+    uint32_t entries[KINDS_OF_NAMES]; /* 1 + the index of each Name; 0 if it has no number. */
 } Code;
+
+/* A numbered name. A function's remembers what it last stood for, and an object's its module. */
+typedef struct {
+    const char *text, *object, *file;
+    uint32_t item;
+} Name;
 
 typedef struct {
     Reading *reading;
     Profile *profile;
-    PairMap numbered; /* From (kind, number) into `names`. */
-    StringArray names;
+    IdTable numbered[KINDS_OF_NAMES]; /* Into `names`. */
+    ARRAY(Name) names;
 
     /* From the heading of the part in hand. */
     const char *command, *event_title, *unit;
@@ -33,13 +41,18 @@ typedef struct {
     uint64_t positions[MOST_POSITIONS], sum;
     Code code, callee;
     uint32_t function;
+    struct {
+        uint32_t function, line, location;
+        const char *file;
+    } latest; /* Several cost lines in a row are mostly of one place. */
     enum { NEXT_IS_OWN, NEXT_IS_CALL, NEXT_IS_JUMP } next;
     uint64_t call_count;
 } Callgrind;
 
 static void callgrind_free(Callgrind *file)
 {
-    pair_map_free(&file->numbered);
+    for (size_t kind = 0; kind < KINDS_OF_NAMES; kind++)
+        id_table_free(&file->numbered[kind]);
     ARRAY_FREE(&file->names);
     ARRAY_FREE(&file->events);
     pair_map_free(&file->processes);
@@ -81,33 +94,47 @@ static inline bool take_number(char **text, uint64_t *number)
 }
 
 /* "(7) name" defines a number, and "(7)" uses it. */
-static bool take_name(Callgrind *file, NameKind kind, char *text, const char **name)
+static bool take_name(Callgrind *file, NameKind kind, char *text, Code *code)
 {
     char *rest = text + 1;
-    uint64_t number;
-    uint32_t *index = NULL;
-    if (*text == '(' && take_number(&rest, &number) && *rest == ')') {
-        index = pair_map_slot(&file->numbered, kind, number);
-        text = skip_blanks(rest + 1);
-        if (!*text) { /* Old versions do not define an object that has no name. */
-            *name = *index == NO_INDEX ? NULL : file->names.items[*index];
-            return *index != NO_INDEX || kind == NAMES_OF_OBJECTS;
-        }
+    uint64_t number = 0;
+    bool is_numbered = *text == '(' && take_number(&rest, &number) && *rest == ')';
+    text = is_numbered ? skip_blanks(rest + 1) : text;
+    if (is_numbered && !*text) { /* Old versions do not define an object that has no name. */
+        uint32_t index = id_table_get(&file->numbered[kind], number);
+        code->names[kind] = index == NO_INDEX ? NULL : file->names.items[index].text;
+        code->entries[kind] = index + 1;
+        return index != NO_INDEX || kind == NAMES_OF_OBJECTS;
     }
-    *name = *text && !text_equal(text, "???") ? profile_text(file->profile, text) : NULL;
-    if (index) {
-        *index = (uint32_t)file->names.count;
-        ARRAY_PUSH(&file->names, *name);
+    code->names[kind] =
+        *text && !text_equal(text, "???") ? profile_text(file->profile, text) : NULL;
+    if (is_numbered) {
+        id_table_set(&file->numbered[kind], number, (uint32_t)file->names.count);
+        ARRAY_PUSH(&file->names, (Name){.text = code->names[kind], .item = NO_INDEX});
     }
+    code->entries[kind] = is_numbered ? (uint32_t)file->names.count : 0;
     return true;
 }
 
-static uint32_t function_of(Callgrind *file, Code code, uint32_t line)
+static Name *name_in(Callgrind *file, const Code *code, NameKind kind, Name *otherwise)
 {
-    uint32_t module = named_module(file->profile, code.names[NAMES_OF_OBJECTS]);
-    file->profile->modules.items[module].counts_calls |= file->profile->counts_calls;
-    return named_function(file->profile, module, code.names[NAMES_OF_FUNCTIONS],
-                          code.names[NAMES_OF_FILES], line);
+    return code->entries[kind] ? &file->names.items[code->entries[kind] - 1] : otherwise;
+}
+
+static uint32_t function_of(Callgrind *file, const Code *code)
+{
+    Profile *profile = file->profile;
+    const char *path = code->names[NAMES_OF_OBJECTS], *source = code->names[NAMES_OF_FILES];
+    Name *object = name_in(file, code, NAMES_OF_OBJECTS, &(Name){.item = NO_INDEX});
+    Name *function = name_in(file, code, NAMES_OF_FUNCTIONS, &(Name){.item = NO_INDEX});
+    if (object->item == NO_INDEX)
+        object->item = named_module(profile, path);
+    profile->modules.items[object->item].counts_calls |= profile->counts_calls;
+    if (function->item == NO_INDEX || function->object != path || function->file != source)
+        *function = (Name){
+            function->text, path, source,
+            named_function(profile, object->item, code->names[NAMES_OF_FUNCTIONS], source, 0)};
+    return function->item;
 }
 
 /* Other writers of the format measure time, which has noise. */
@@ -210,14 +237,17 @@ static bool take_assignment(Callgrind *file, const char *key, char *text)
                 {"cfi", NAMES_OF_FILES, true},     {"cfl", NAMES_OF_FILES, true},
                 {"cob", NAMES_OF_OBJECTS, true}};
     for (size_t i = 0; i < LENGTH_OF(keys); i++) {
-        if (!text_equal(key, keys[i].key))
+        if (*key != *keys[i].key || key[1] != keys[i].key[1] || !text_equal(key, keys[i].key))
             continue;
-        if (!take_name(file, keys[i].kind, text, &file->callee.names[keys[i].kind]))
+        NameKind kind = keys[i].kind;
+        if (!take_name(file, kind, text, &file->callee))
             return false;
-        if (!keys[i].is_of_callee)
-            file->code.names[keys[i].kind] = file->callee.names[keys[i].kind];
+        if (!keys[i].is_of_callee) {
+            file->code.names[kind] = file->callee.names[kind];
+            file->code.entries[kind] = file->callee.entries[kind];
+        }
         if (i == 0)
-            file->function = function_of(file, file->code, 0);
+            file->function = function_of(file, &file->code);
         return true;
     }
     if (text_equal(key, "calls")) {
@@ -226,7 +256,7 @@ static bool take_assignment(Callgrind *file, const char *key, char *text)
     }
     if (text_equal(key, "jfi") || text_equal(key, "jfn"))
         return take_name(file, key[2] == 'i' ? NAMES_OF_FILES : NAMES_OF_FUNCTIONS, text,
-                         &(const char *){NULL});
+                         &(Code){0});
     file->next = text_equal(key, "jump") || text_equal(key, "jcnd") ? NEXT_IS_JUMP : file->next;
     return true;
 }
@@ -261,10 +291,25 @@ static uint32_t add_call(Callgrind *file, uint32_t site)
     Profile *profile = file->profile;
     uint64_t count = file->invents_counts && file->call_count == 1 ? 0 : file->call_count;
     profile->counts_calls |= count > 0;
-    uint32_t call = profile_add_call(profile, (Call){site, function_of(file, file->callee, 0), 0});
+    uint32_t call = profile_add_call(profile, (Call){site, function_of(file, &file->callee), 0});
     profile_count_call(profile, (TrackCall){call, file->track, count});
     file->callee = file->code;
     return call;
+}
+
+static uint32_t location_at(Callgrind *file, uint32_t line)
+{
+    const char *source = file->code.names[NAMES_OF_FILES];
+    if (file->latest.function == file->function && file->latest.file == source &&
+        file->latest.line == line)
+        return file->latest.location;
+    Function *function = &file->profile->functions.items[file->function];
+    function->line = function->line || source != function->file ? function->line : line;
+    file->latest.function = file->function;
+    file->latest.file = source;
+    file->latest.line = line;
+    return file->latest.location =
+               named_location(file->profile, file->function, line ? source : NULL, line);
 }
 
 static bool take_costs(Callgrind *file, char *text)
@@ -279,10 +324,7 @@ static bool take_costs(Callgrind *file, char *text)
         start_part(file);
     uint32_t line =
         file->line_position < MOST_POSITIONS ? (uint32_t)file->positions[file->line_position] : 0;
-    const char *source = file->code.names[NAMES_OF_FILES];
-    uint32_t location = named_location(profile, file->function, line ? source : NULL, line);
-    Function *function = &profile->functions.items[file->function];
-    function->line = function->line || source != function->file ? function->line : line;
+    uint32_t location = location_at(file, line);
     uint32_t call = file->next == NEXT_IS_CALL ? add_call(file, location) : NO_INDEX;
     uint64_t cost;
     for (size_t i = 0; *skip_blanks(text); i++) {
@@ -309,7 +351,7 @@ static bool read_line(Callgrind *file, char *text, Error *error)
         is_sound = take_costs(file, text);
     } else if (separator == ':' || separator == '=') {
         text[length] = '\0';
-        if (text_equal(text, "totals") || text_equal(text, "summary"))
+        if (separator == ':' && (text_equal(text, "totals") || text_equal(text, "summary")))
             return take_totals(file, text, value, error);
         is_sound =
             separator == ':' ? take_heading(file, text, value) : take_assignment(file, text, value);
@@ -326,7 +368,8 @@ static bool read_callgrind(Reading *reading, Error *error)
                       .profile = profile,
                       .position_count = 1,
                       .track = NO_INDEX,
-                      .function = NO_INDEX};
+                      .function = NO_INDEX,
+                      .latest.function = NO_INDEX};
     bool is_cut = false;
     reading->stream->allows_cut = true;
     for (TextLine line; stream_line(reading->stream, &line);) {

@@ -1,5 +1,5 @@
-/* Parses one JSON value at a time into a flat list, which it reuses. json-c, which allocates every
- * number and key, took most of the time of reading a snapshot. */
+/* Parses one JSON value at a time into a flat list, which it reuses. A library that allocates
+ * every number and key takes twice as long as all the rest of a report. */
 #pragma once
 
 #include "base/arena.h"

@@ -4,16 +4,24 @@
 
 enum { WIRE_NUMBER = 0, WIRE_64_BITS = 1, WIRE_BYTES = 2, WIRE_32_BITS = 5 };
 
+/* Most take one byte. */
+static inline uint64_t take_varint(Cursor *cursor)
+{
+    return cursor_left(cursor) && cursor->bytes.data[cursor->offset] < 0x80
+               ? cursor->bytes.data[cursor->offset++]
+               : cursor_uleb128(cursor);
+}
+
 bool next_field(Cursor *message, Field *field)
 {
     if (message->failed || !cursor_left(message))
         return false;
-    uint64_t key = cursor_uleb128(message), wire = key & 7;
+    uint64_t key = take_varint(message), wire = key & 7;
     *field = (Field){.number = key >> 3, .has_bytes = wire == WIRE_BYTES};
     if (wire == WIRE_NUMBER)
-        field->value = cursor_uleb128(message);
+        field->value = take_varint(message);
     else if (wire == WIRE_BYTES)
-        field->bytes = cursor_bytes(message, cursor_uleb128(message));
+        field->bytes = cursor_bytes(message, take_varint(message));
     else if (wire == WIRE_64_BITS || wire == WIRE_32_BITS)
         cursor_skip(message, wire == WIRE_64_BITS ? 8 : 4);
     else

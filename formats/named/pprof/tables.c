@@ -17,9 +17,6 @@ enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_FIELDS };
 enum { FUNCTION_NAME = 2, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_LINE, FUNCTION_FIELDS };
 
-/* In `by_id`, beside the numbers of fields: the mappings that have a location without a name. */
-enum { LACKS_NAMES = 0 };
-
 static void note_lack_of_name(PprofTables *tables, Bytes location)
 {
     Cursor cursor = open_message(location);
@@ -29,7 +26,7 @@ static void note_lack_of_name(PprofTables *tables, Bytes location)
             return;
         mapping = field.number == LOCATION_MAPPING ? field.value : mapping;
     }
-    *pair_map_slot(&tables->by_id, LACKS_NAMES, mapping) = 0;
+    id_table_set(&tables->nameless, mapping, 0);
 }
 
 void pprof_tables_add(PprofTables *tables, Field field)
@@ -42,7 +39,8 @@ void pprof_tables_add(PprofTables *tables, Field field)
                                     : "");
     } else if (field.number >= PPROF_MAPPING && field.number <= PPROF_FUNCTION &&
                take_scalars(field.bytes, values, LENGTH_OF(values))) {
-        *pair_map_slot(&tables->by_id, field.number, values[ID]) = (uint32_t)tables->rows.count;
+        id_table_set(&tables->by_id[field.number - PPROF_MAPPING], values[ID],
+                     (uint32_t)tables->rows.count);
         ARRAY_PUSH(&tables->rows, (PprofRow){.message = field.bytes});
         if (field.number == PPROF_MAPPING && !tables->first_mapping)
             tables->first_mapping = values[ID];
@@ -63,7 +61,7 @@ static const char *string_or_null(const PprofTables *tables, uint64_t index)
 
 static PprofRow *row_with(const PprofTables *tables, uint64_t field, uint64_t id)
 {
-    uint32_t index = pair_map_get(&tables->by_id, field, id);
+    uint32_t index = id_table_get(&tables->by_id[field - PPROF_MAPPING], id);
     return index == NO_INDEX ? NULL : &tables->rows.items[index];
 }
 
@@ -81,13 +79,19 @@ static uint32_t module_of(PprofTables *tables, uint64_t id, uint32_t *opened)
 {
     Profile *profile = tables->reading->profile;
     PprofRow *row = row_with(tables, PPROF_MAPPING, id);
+    if (row && row->is_resolved) {
+        *opened = row->count;
+        return row->first;
+    }
     uint64_t values[MAPPING_FIELDS] = {0};
     if (row)
         take_scalars(row->message, values, MAPPING_FIELDS);
     tables->lacks_parts |= values[MAPPING_FILE] >= tables->strings.count;
     const char *path = string_or_null(tables, values[MAPPING_FILE]);
-    bool lacks_names = path && pair_map_get(&tables->by_id, LACKS_NAMES, id) != NO_INDEX;
-    if (lacks_names && !row->is_resolved) {
+    bool lacks_names = path && id_table_get(&tables->nameless, id) != NO_INDEX;
+    uint32_t module = NO_INDEX;
+    *opened = NO_INDEX;
+    if (lacks_names) {
         Mapping mapping = {.path = path,
                            .build_id = bytes_of_hex(&tables->arena,
                                                     pprof_string(tables, values[MAPPING_BUILD_ID])),
@@ -96,31 +100,33 @@ static uint32_t module_of(PprofTables *tables, uint64_t id, uint32_t *opened)
                            .placement = PLACED_BY_FILE_OFFSET,
                            .anchor = values[MAPPING_OFFSET],
                            .is_program = id == tables->first_mapping};
-        row->is_resolved = true;
-        row->count = code_open(&tables->reading->code, &mapping, &row->first);
-        if (row->count == NO_INDEX && *path != '[')
+        *opened = code_open(&tables->reading->code, &mapping, &module);
+        if (*opened == NO_INDEX && *path != '[')
             diagnose(tables->reading->diagnostics, DIAG_MISSING_MODULE,
                      "%s is shown as one row, since the profile has no names for it; name the "
                      "program that ran, or give it with --library",
                      path);
     }
-    *opened = lacks_names ? row->count : NO_INDEX;
-    if (*opened != NO_INDEX)
-        return row->first;
-    return profile_module(profile, (Module){.path = path ? path : UNKNOWN_PROGRAM,
-                                            .is_program = !path || id == tables->first_mapping});
+    if (*opened == NO_INDEX)
+        module =
+            profile_module(profile, (Module){.path = path ? path : UNKNOWN_PROGRAM,
+                                             .is_program = !path || id == tables->first_mapping});
+    if (row)
+        *row = (PprofRow){row->message, true, module, *opened};
+    return module;
 }
 
 typedef struct {
     const char *name, *file;
     uint32_t line, first_line;
+    PprofRow *function; /* NULL if it is not there. */
 } PprofLine;
 
 static PprofLine read_line(PprofTables *tables, Bytes message)
 {
     uint64_t line[LINE_FIELDS], function[FUNCTION_FIELDS] = {0};
     take_scalars(message, line, LINE_FIELDS);
-    const PprofRow *row = row_with(tables, PPROF_FUNCTION, line[LINE_FUNCTION]);
+    PprofRow *row = row_with(tables, PPROF_FUNCTION, line[LINE_FUNCTION]);
     if (row)
         take_scalars(row->message, function, FUNCTION_FIELDS);
     tables->lacks_parts |=
@@ -129,7 +135,17 @@ static PprofLine read_line(PprofTables *tables, Bytes message)
     const char *name = string_or_null(tables, function[FUNCTION_NAME]);
     return (PprofLine){name ? name : string_or_null(tables, function[FUNCTION_SYMBOL]),
                        string_or_null(tables, function[FUNCTION_FILE]), (uint32_t)line[LINE_NUMBER],
-                       (uint32_t)function[FUNCTION_LINE]};
+                       (uint32_t)function[FUNCTION_LINE], row};
+}
+
+static uint32_t function_of(Profile *profile, uint32_t module, const PprofLine *line)
+{
+    PprofRow *row = line->function ? line->function : &(PprofRow){0};
+    if (!row->is_resolved || row->count != module)
+        *row = (PprofRow){row->message, true,
+                          named_function(profile, module, line->name, line->file, line->first_line),
+                          module};
+    return row->first;
 }
 
 static uint32_t location_with_inlining(Profile *profile, uint32_t module, const PprofLine *lines,
@@ -143,10 +159,8 @@ static uint32_t location_with_inlining(Profile *profile, uint32_t module, const 
                                              .file = lines[i].file,
                                              .line = lines[i].line,
                                              .caller = source});
-    return profile_location(profile, (Location){NO_ADDRESS,
-                                                named_function(profile, module, outer->name,
-                                                               outer->file, outer->first_line),
-                                                source, NO_ADDRESS});
+    return profile_location(
+        profile, (Location){NO_ADDRESS, function_of(profile, module, outer), source, NO_ADDRESS});
 }
 
 static void resolve(PprofTables *tables, Bytes message, bool is_caller)
@@ -190,19 +204,18 @@ static bool add_frames(PprofTables *tables, uint64_t location, bool is_caller, I
     }
     for (uint32_t i = 0; i < row->count; i++)
         ARRAY_PUSH(frames, tables->frames.items[row->first + i]);
-    if (row->count == 1 && location < tables->plain.count)
-        tables->plain.items[location] = tables->frames.items[row->first];
+    if (row->count == 1)
+        id_table_set(&tables->plain, location, tables->frames.items[row->first]);
     return true;
 }
 
 bool pprof_frames(PprofTables *tables, const NumberArray *locations, IndexArray *frames)
 {
-    while (tables->plain.count <= tables->rows.count)
-        ARRAY_PUSH(&tables->plain, NO_INDEX);
     for (size_t i = 0; i < locations->count && frames->count <= DEEPEST_STACK; i++) {
         uint64_t id = locations->items[i];
-        if (id < tables->plain.count && tables->plain.items[id] != NO_INDEX)
-            ARRAY_PUSH(frames, tables->plain.items[id]);
+        uint32_t plain = id_table_get(&tables->plain, id);
+        if (plain != NO_INDEX)
+            ARRAY_PUSH(frames, plain);
         else if (!add_frames(tables, id, i > 0, frames))
             return false;
     }
@@ -213,8 +226,10 @@ void pprof_tables_free(PprofTables *tables)
 {
     ARRAY_FREE(&tables->strings);
     ARRAY_FREE(&tables->rows);
-    ARRAY_FREE(&tables->plain);
-    pair_map_free(&tables->by_id);
+    for (size_t i = 0; i < LENGTH_OF(tables->by_id); i++)
+        id_table_free(&tables->by_id[i]);
+    id_table_free(&tables->nameless);
+    id_table_free(&tables->plain);
     ARRAY_FREE(&tables->frames);
     arena_free(&tables->arena);
 }

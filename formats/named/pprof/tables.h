@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/named/by_name.h"
+#include "formats/named/id_table.h"
 #include "formats/named/pprof/message.h"
 
 /* The fields of the whole profile. */
@@ -21,8 +22,9 @@ enum {
 typedef struct {
     Bytes message;
     bool is_resolved;
-    uint32_t first,
-        count; /* Of a location: its frames. Of a mapping: its module and opened file. */
+    /* Of a location: its frames. Of a mapping: its module and opened file. Of a function: the
+     * profile's, and the module that it was last seen in. */
+    uint32_t first, count;
 } PprofRow;
 
 /* Set `reading`; the rest starts zeroed. */
@@ -30,9 +32,9 @@ typedef struct {
     Reading *reading;
     StringArray strings;
     ARRAY(PprofRow) rows;
-    PairMap by_id; /* From (field, id) into `rows`. */
-    IndexArray
-        plain; /* By a location's small id, its frame once that is known to be its only one. */
+    IdTable by_id[PPROF_FUNCTION - PPROF_MAPPING + 1]; /* Into `rows`. */
+    IdTable nameless; /* The mappings that have a location without a name. */
+    IdTable plain;    /* A location's frame, once that is known to be its only one. */
     uint64_t first_mapping;
     bool lacks_parts; /* Something that a sample needs is not there, as in a cut file. */
     /* Our own export: an inlined function stays a part of the one that it is in. */
