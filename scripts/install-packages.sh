@@ -137,7 +137,11 @@ hosts-deps)
     ;;
 bench-deps)
     apt_install $APT_BUILD $APT_TEST $APT_BENCH
+    conda_install "$TOOLS" $CONDA_TEST
     conda_install "$TOOLS-bench" $CONDA_BENCH
+    # Neither Debian nor conda-forge has inferno.
+    cargo install -q --locked --root "$TOOLS-inferno" --bin inferno-collapse-perf inferno@0.12.8 ||
+        echo "cargo could not install inferno, so bench-peers will miss its rows" >&2
     ;;
 package-deps)
     apt_install $APT_BUILD debhelper lintian
