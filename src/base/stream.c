@@ -44,7 +44,7 @@ static size_t read_memory(Stream *stream, char *into, size_t room)
     return part.size;
 }
 
-bool stream_open(Stream *stream, const char *path, Error *error)
+bool stream_open_packed(Stream *stream, const char *path, Error *error)
 {
     *stream = (Stream){0};
     int descriptor = file_descriptor(path);
@@ -53,6 +53,13 @@ bool stream_open(Stream *stream, const char *path, Error *error)
     DescriptorSource *source = allocate(1, sizeof *source);
     *source = (DescriptorSource){{.read = read_descriptor, .close = close_descriptor}, descriptor};
     stream->source = &source->source;
+    return true;
+}
+
+bool stream_open(Stream *stream, const char *path, Error *error)
+{
+    if (!stream_open_packed(stream, path, error))
+        return false;
     stream_unpack_gzip(stream);
     return stream_check(stream, error) || FAIL_WITHIN(error, "%s", path);
 }

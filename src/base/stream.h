@@ -42,6 +42,8 @@ typedef struct {
 
 /* "-" is standard input. This error names the file; those of stream_check do not. */
 bool stream_open(Stream *stream, const char *path, Error *error);
+/* The same, but nothing is unpacked before a call of stream_unpack_gzip. */
+bool stream_open_packed(Stream *stream, const char *path, Error *error);
 /* The bytes must outlive the stream. */
 void stream_over(Stream *stream, Bytes bytes);
 /* As stream_over and stream_begin_text, but nothing is unpacked. */

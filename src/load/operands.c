@@ -7,6 +7,7 @@
 #include "formats/object/object.h"
 #include "load/bundle.h"
 #include "load/foreign_file.h"
+#include "load/pipe.h"
 #include "load/trace_folder.h"
 
 enum { HEAD_SIZE = 4096, BYTES_SHOWN = 8 };
@@ -50,9 +51,9 @@ static bool classify(Operands *operands, Operand *operand, bool *is_object, Erro
         return !*is_object ||
                bundle_find_executable(operand->path, &operands->arena, &operand->path, error);
     }
-    if (!file_open(&operand->file, operand->path, error))
+    if (!pipe_open(operand->path, &operand->file, &operand->pipe, error))
         return false;
-    *is_object = object_describe(operand->file.bytes) != NULL;
+    *is_object = !operand->pipe && object_describe(operand->file.bytes);
     return true;
 }
 
@@ -85,8 +86,10 @@ bool operands_classify(Operands *operands, const char *const *paths, size_t coun
 void operands_free(Operands *operands)
 {
     file_close(&operands->executable.file);
-    FOR_EACH (operand, &operands->profiles)
+    FOR_EACH (operand, &operands->profiles) {
         file_close(&operand->file);
+        pipe_close(operand->pipe);
+    }
     ARRAY_FREE(&operands->profiles);
     arena_free(&operands->arena);
 }

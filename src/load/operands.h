@@ -10,6 +10,7 @@ typedef struct {
     bool is_folder;
     bool is_found; /* In a folder, and so may well be no profile. */
     File file;     /* Holds a pipe's contents, since they cannot be read twice; otherwise empty. */
+    struct Pipe *pipe; /* Instead, a long one that is read as it comes. */
 } Operand;
 
 typedef struct {

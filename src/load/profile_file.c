@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/text_file.h"
 #include "load/identity.h"
+#include "load/pipe.h"
 #include "load/stream_formats.h"
 
 /* The largest file in a folder that is searched to its end for a snapshot's keys. */
@@ -10,10 +11,7 @@ enum { LARGEST_SEARCHED = 64 << 20 };
 
 static const StreamFormat *find_stream_format(const Operand *operand, Bytes bytes)
 {
-    CLEANUP(stream_close) Stream stream;
-    stream_over(&stream, bytes);
-    stream_begin_text(&stream);
-    const StreamFormat *format = stream_format_of(stream_peek(&stream, STREAM_HEAD_SIZE), false);
+    const StreamFormat *format = stream_format_at_start(bytes);
     if (format || bytes.size <= STREAM_HEAD_SIZE ||
         (operand->is_found &&
          (!text_ends_with(operand->path, ".json") || bytes.size > LARGEST_SEARCHED)))
@@ -79,6 +77,13 @@ void profile_file_read(ProfileFile *profile, const Operand *operand, const Profi
                        const Target *hint)
 {
     CLEANUP(file_close) File file = {0};
+    if (operand->pipe) {
+        profile->kind = PROFILE_STREAM;
+        profile->format = operand->pipe->format;
+        profile->stream = operand->pipe->stream;
+        operand->pipe->stream = (Stream){0};
+        return;
+    }
     profile->kind = PROFILE_UNREADABLE;
     if (!operand->file.bytes.data && !file_open(&file, operand->path, &profile->error))
         return;

@@ -20,6 +20,14 @@ const StreamFormat *stream_format_of(Bytes bytes, bool is_whole)
     return NULL;
 }
 
+const StreamFormat *stream_format_at_start(Bytes bytes)
+{
+    CLEANUP(stream_close) Stream stream;
+    stream_over(&stream, bytes);
+    stream_begin_text(&stream);
+    return stream_format_of(stream_peek(&stream, STREAM_HEAD_SIZE), false);
+}
+
 size_t stream_format_rank(const StreamFormat *format)
 {
     size_t rank = 0;
