@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 import shutil
+import struct
 from collections import Counter
 from pathlib import Path
 
@@ -198,6 +199,16 @@ def test_standard_input_and_gzip(threads_run):
     for path in threads_run, "packed":
         document = snapshot("-", input=Path(path).read_bytes(), text=False)
         check_against_script(document, threads_run, "work")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_stacks_are_unwound_without_the_end_of_the_file_at_hand(programs, pack):
+    path = record(["-N", *DWARF], programs / "bare", "threads")
+    data = Path(path).read_bytes()
+    check_against_script(snapshot("-", input=pack(data), text=False), path, "bare")
+    start, size = struct.unpack_from("<2Q", data, 40)
+    Path("cut").write_bytes(pack(data[: start + size]))
+    check_against_script(snapshot("cut"), path, "bare")
 
 
 def test_self_and_total_are_those_of_perf_report(threads_run):

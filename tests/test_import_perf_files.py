@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from support.command import FIXTURES, anyprof, build, built_with, codes, error, report, run
-from support.command import self_times, snapshot, tool
+from support.command import ANYPROF, FIXTURES, anyprof, build, built_with, codes, error, report
+from support.command import run, self_times, snapshot, tool
 from support.perf_file import COMPRESSED, FINISHED_ROUND, PerfFile
 
 SOURCE = FIXTURES / "imports" / "stack_copy.c"
@@ -105,6 +105,12 @@ def test_gzip_past_the_limit_is_refused():
     comments = gzip.compress((b"#" * 4095 + b"\n") * 1024)
     Path("packed").write_bytes(gzip.compress(b"main;leaf 1\n") + comments * 40)
     assert "500 times its size, which is the limit" in error("packed")
+
+
+def test_a_pipe_is_read_as_it_comes():
+    """It never ends, so only a reader that does not wait for the end sees the fault."""
+    script = f"(yes 'main;leaf 1' | head -n 100000; yes fault) | {ANYPROF} -"
+    assert "line 100001 does not end" in run("sh", "-c", script, status=1).stderr
 
 
 def test_cut_gzip_gives_the_whole_samples():

@@ -14,7 +14,7 @@ typedef struct {
     const CommonEntry *common;
     Cursor code;
     uint64_t advanced; /* From the function's start. */
-    Row row, initial, remembered[MOST_REMEMBERED];
+    Row row, initial, *remembered;
     size_t remembered_count;
 } Program;
 
@@ -165,7 +165,9 @@ FrameRule call_frames_rule(const CallFrames *frames, uint64_t address, SavedRegi
     if (!entry)
         return (FrameRule){0};
     const CommonEntry *common = &frames->commons.items[entry->common];
-    Program program = {.common = common, .row.rule.frame_register = FRAME_REGISTERS};
+    Row remembered[MOST_REMEMBERED]; /* Apart, so that it need not be zeroed. */
+    Program program = {
+        .common = common, .remembered = remembered, .row.rule.frame_register = FRAME_REGISTERS};
     if (!run(&program, common->instructions.bytes, UINT64_MAX))
         return (FrameRule){0};
     program.initial = program.row;

@@ -96,13 +96,26 @@ static bool read_all_records(Reader *reader, Error *error)
     return true;
 }
 
+/* For where the end of the file, which names the machine, is cut off or still in a pipe. */
+static Machine machine_with_registers(uint64_t mask)
+{
+    const uint64_t of_x86_64 = 0xff0fff, of_aarch64 = 0x1ffffffff,
+                   vector_length = UINT64_C(1) << 46;
+    if (mask == of_x86_64)
+        return MACHINE_X86;
+    return (mask & ~vector_length) == of_aarch64 ? MACHINE_AARCH64 : MACHINE_OTHER;
+}
+
 /* Stacks are unwound as they come, and that needs the build ids from the end of the file. */
 static void read_features_ahead(Reader *reader)
 {
     CLEANUP(stream_close) Stream ahead = {0};
     bool unwinds = false;
-    FOR_EACH (event, &reader->header.events.list)
+    FOR_EACH (event, &reader->header.events.list) {
         unwinds |= perf_event_copies_stacks(event);
+        if (perf_event_copies_stacks(event))
+            reader->header.target.machine = machine_with_registers(event->user_registers);
+    }
     reader->has_features = unwinds && !reader->header.is_piped &&
                            path_is_file(reader->reading->path) &&
                            stream_open(&ahead, reader->reading->path, &(Error){0}) &&
