@@ -16,18 +16,21 @@ const char *profile_text(Profile *profile, const char *text)
 
 /* Defines find_or_add_<field>, which returns the index of the item of profile-><field> that is
  * equal to `key`, or else of `key` once appended. It needs hash_<field> and same_<field>. */
-#define DEFINE_FIND_OR_ADD(Type, field)                                                          \
-    static uint32_t find_or_add_##field(Profile *profile, const Type *key)                       \
-    {                                                                                            \
-        HashIndex *index = &profile->index.field;                                                \
-        while (index->count < profile->field.count)                                              \
-            hash_insert(index, hash_##field(&profile->field.items[index->count]), index->count); \
-        HashProbe probe = hash_probe(index, hash_##field(key));                                  \
-        for (uint32_t at; hash_next(&probe, &at);)                                               \
-            if (same_##field(&profile->field.items[at], key))                                    \
-                return at;                                                                       \
-        ARRAY_PUSH(&profile->field, *key);                                                       \
-        return (uint32_t)profile->field.count - 1;                                               \
+#define DEFINE_FIND_OR_ADD(Type, field)                                               \
+    static uint32_t find_or_add_##field(Profile *profile, const Type *key)            \
+    {                                                                                 \
+        if (!profile->index.all_are_new) {                                            \
+            HashIndex *index = &profile->index.field;                                 \
+            while (index->count < profile->field.count)                               \
+                hash_insert(index, hash_##field(&profile->field.items[index->count]), \
+                            index->count);                                            \
+            HashProbe probe = hash_probe(index, hash_##field(key));                   \
+            for (uint32_t at; hash_next(&probe, &at);)                                \
+                if (same_##field(&profile->field.items[at], key))                     \
+                    return at;                                                        \
+        }                                                                             \
+        ARRAY_PUSH(&profile->field, *key);                                            \
+        return (uint32_t)profile->field.count - 1;                                    \
     }
 
 static uint32_t hash_modules(const Module *module)
@@ -264,6 +267,10 @@ void profile_add_sample(Profile *profile, Sample sample)
     sample.time = profile->pools.times ? NO_TIME : sample.time;
     if (profile->clocks.items[sample.clock].sampling != SAMPLED_UNEVENLY)
         sample.count = 0;
+    if (profile->index.all_are_new) {
+        ARRAY_PUSH(&profile->samples, sample);
+        return;
+    }
     HashIndex *index = &profile->index.samples;
     for (size_t at; (at = profile->index.sealed_samples + index->count) < profile->samples.count;)
         hash_insert(index, sample_hash(&profile->samples.items[at]), at);

@@ -111,6 +111,7 @@ typedef struct {
     HashIndex modules, functions, sources, locations, stacks, clocks, tracks, calls, call_costs,
         blocks;
     uint32_t stacks_seen;
+    bool all_are_new; /* What is being added is known to be distinct, and is not looked for. */
     HashIndex samples;
     size_t sealed_samples; /* Those before this are of finished processes, and in no table. */
     PairMap identities;

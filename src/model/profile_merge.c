@@ -200,10 +200,15 @@ bool profile_merge(Profile *profile, const Profile *other, Error *error)
     AUTO_FREE uint32_t *clocks = allocate_indexes(other->clocks.count);
     AUTO_FREE uint32_t *tracks = allocate_indexes(other->tracks.count);
     Places places = {modules, functions, sources, locations, stacks, clocks, tracks};
+    /* What a reader pooled went through the builder, unlike a snapshot's rows. */
+    profile->index.all_are_new = !profile->modules.count && !profile->processes.count &&
+                                 !profile->clocks.count && other->pools.tracks &&
+                                 other->pools.times == profile->pools.times;
     merge_functions(profile, other, &places);
     merge_locations(profile, other, &places);
     merge_tracks(profile, other, is_repeat, &places);
     merge_samples(profile, other, &places);
     merge_calls(profile, other, &places);
+    profile->index.all_are_new = false;
     return true;
 }
