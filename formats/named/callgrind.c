@@ -37,14 +37,14 @@ typedef struct {
 
     uint32_t track; /* NO_INDEX until the part's first cost. */
     PairMap processes;
-    IndexArray clocks;
     uint64_t positions[MOST_POSITIONS], sum;
     Code code, callee;
     uint32_t function;
     struct {
         uint32_t function, line, location;
         const char *file;
-    } latest; /* Several cost lines in a row are mostly of one place. */
+    } latest;            /* Several cost lines in a row are mostly of one place. */
+    SampleArray pending; /* Their sum so far, for each event. */
     enum { NEXT_IS_OWN, NEXT_IS_CALL, NEXT_IS_JUMP } next;
     uint64_t call_count;
 } Callgrind;
@@ -56,7 +56,7 @@ static void callgrind_free(Callgrind *file)
     ARRAY_FREE(&file->names);
     ARRAY_FREE(&file->events);
     pair_map_free(&file->processes);
-    ARRAY_FREE(&file->clocks);
+    ARRAY_FREE(&file->pending);
 }
 
 static bool is_digit(char letter)
@@ -261,18 +261,30 @@ static bool take_assignment(Callgrind *file, const char *key, char *text)
     return true;
 }
 
+static void add_pending(Callgrind *file)
+{
+    FOR_EACH (sample, &file->pending) {
+        if (sample->weight)
+            profile_add_sample(file->profile, *sample);
+        sample->weight = 0;
+    }
+}
+
 static void start_part(Callgrind *file)
 {
     Profile *profile = file->profile;
+    add_pending(file);
     uint32_t *process = pair_map_slot(&file->processes, file->process_id, 0);
     if (*process == NO_INDEX)
         *process = profile_add_process(
             profile, (Process){.command = file->command, .id = (uint32_t)file->process_id});
     file->track = profile_track(
         profile, (Track){.process = *process, .is_thread = file->thread_id, .id = file->thread_id});
-    file->clocks.count = 0;
+    file->pending.count = 0;
     FOR_EACH (event, &file->events)
-        ARRAY_PUSH(&file->clocks, profile_clock(profile, *process, *event));
+        ARRAY_PUSH(&file->pending,
+                   (Sample){NO_INDEX, NO_INDEX, file->track,
+                            profile_clock(profile, *process, *event), NO_TIME, 0, 0});
 }
 
 static bool take_position(char **text, uint64_t *position)
@@ -325,17 +337,21 @@ static bool take_costs(Callgrind *file, char *text)
     uint32_t line =
         file->line_position < MOST_POSITIONS ? (uint32_t)file->positions[file->line_position] : 0;
     uint32_t location = location_at(file, line);
+    if (location != file->pending.items->location) {
+        add_pending(file);
+        FOR_EACH (sample, &file->pending)
+            sample->location = location;
+    }
     uint32_t call = file->next == NEXT_IS_CALL ? add_call(file, location) : NO_INDEX;
     uint64_t cost;
     for (size_t i = 0; *skip_blanks(text); i++) {
-        if (i == file->clocks.count || !take_number(&text, &cost))
+        if (i == file->pending.count || !take_number(&text, &cost))
             return false;
-        if (cost && call != NO_INDEX && !file->is_estimate)
-            profile_add_call_cost(profile,
-                                  (CallCost){call, file->track, file->clocks.items[i], cost});
-        else if (cost && call == NO_INDEX)
-            profile_add_sample(profile, (Sample){location, NO_INDEX, file->track,
-                                                 file->clocks.items[i], NO_TIME, 0, cost});
+        Sample *sum = &file->pending.items[i];
+        if (call == NO_INDEX)
+            sum->weight = saturating_add(sum->weight, cost);
+        else if (cost && !file->is_estimate)
+            profile_add_call_cost(profile, (CallCost){call, file->track, sum->clock, cost});
         file->sum += i == 0 && call == NO_INDEX ? cost : 0;
     }
     file->next = NEXT_IS_OWN;
@@ -377,6 +393,7 @@ static bool read_callgrind(Reading *reading, Error *error)
         if (*text && *text != '#' && !read_line(&file, text, error) && !(is_cut = line.is_unended))
             return false;
     }
+    add_pending(&file);
     if (!file.events.count)
         return FAIL(error, "it has no \"events:\" line");
     if (!profile->processes.count)
