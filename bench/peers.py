@@ -221,22 +221,17 @@ def compare(case: Case, size: int, work: Path, clock: str) -> bool:
     ours = Timing(f"anyprof --format={case.format} {path}", work, clock)
     row = [case.title, f"{(work / path).stat().st_size / 1e6:.3g} MB"]
     if INFERNO in peer and not shutil.which(INFERNO):
-        take_turns([floor, ours])
-        row += [shown(floor.seconds), f"no {INFERNO}", str(ours), "", f"{case.least_ratio:g}"]
-        is_met = False
-    else:
-        theirs = Timing(peer, work, clock)
+        # A pipeline takes at least as long as its first command.
+        peer = peer.partition(" | ")[0] if " | " in peer else ""
+        row[0] += " (no inferno)"
+    theirs = Timing(peer, work, clock)
+    if peer == case.peer.format(size=size):
         case.check(path, ours.run(True), theirs.run(True), work)
-        take_turns([floor, ours, theirs])
-        ratio = theirs.seconds / ours.seconds
-        row += [
-            shown(floor.seconds),
-            str(theirs),
-            str(ours),
-            f"{ratio:.3g}",
-            f"{case.least_ratio:g}",
-        ]
-        is_met = ratio >= case.least_ratio and ours.megabytes <= theirs.megabytes
+    take_turns([floor, ours, theirs] if peer else [floor, ours])
+    ratio = theirs.seconds / ours.seconds if peer else 0
+    figures = [str(theirs), str(ours), f"{ratio:.3g}"] if peer else ["not run", str(ours), ""]
+    row += [shown(floor.seconds), *figures, f"{case.least_ratio:g}"]
+    is_met = ratio >= case.least_ratio and ours.megabytes <= theirs.megabytes
     print("| " + " | ".join(row) + " |" + ("" if is_met else " MISSED"), flush=True)
     return is_met
 

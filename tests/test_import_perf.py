@@ -146,7 +146,7 @@ def test_unwinding_through_a_signal_handler(programs):
 
 
 def test_unwinding_ends_at_the_dynamic_linkers_entry(programs):
-    """A fault on a new page of the stack leaves the kernel nothing to copy, so only those end early."""
+    """Only a fault on a new page of the stack ends early: the kernel has nothing to copy."""
     path = record(
         ["-N", "--call-graph=dwarf,16384"], programs / "bare", event="page-faults/period=1/u"
     )

@@ -102,7 +102,7 @@ static bool take_name(Callgrind *file, NameKind kind, char *text, Code *code)
     text = is_numbered ? skip_blanks(rest + 1) : text;
     if (is_numbered && !*text) { /* Old versions do not define an object that has no name. */
         uint32_t index = id_table_get(&file->numbered[kind], number);
-        code->names[kind] = index == NO_INDEX ? NULL : file->names.items[index].text;
+        code->names[kind] = index < file->names.count ? file->names.items[index].text : NULL;
         code->entries[kind] = index + 1;
         return index != NO_INDEX || kind == NAMES_OF_OBJECTS;
     }
