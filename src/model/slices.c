@@ -41,7 +41,7 @@ static void add_to_slice(Slices *slices, Sample sample)
     sample.time = 0;
     uint32_t hash = sample_hash(&sample);
     HashProbe probe = hash_probe(&slices->index, hash);
-    for (uint32_t at; hash_next(&probe, &at);) {
+    for (uint32_t at; slices->open.count && hash_next(&probe, &at);) {
         Sample *known = &slices->open.items[at];
         sample.time = known->time;
         if (!samples_match(known, &sample))
