@@ -162,7 +162,7 @@ def archived(open_archive, add):
 MISTAKES = {
     "empty": lambda data: b"",
     "all zeros": lambda data: bytes(len(data)),
-    "gzip": gzip.compress,
+    "gzip": lambda data: gzip.compress(data[::-1]),
     "bzip2": bz2.compress,
     "xz": lzma.compress,
     "zip archive": archived(zipfile.ZipFile, zipfile.ZipFile.write),
