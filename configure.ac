@@ -115,11 +115,6 @@ AS_IF([test $found = yes],
   [AC_DEFINE([HAVE_LIBIBERTY], [1], [libiberty is available.])],
   [AC_SEARCH_LIBS([__cxa_demangle], [stdc++ c++abi c++], [], [MISSING([The C++ library], [g++], [gcc-c++], [])])])
 
-ADD_PACKAGE([json-c])
-ADD_PARENT_FOLDER([json-c])
-FIND_LIBRARY([json-c/json.h], [json_tokener_parse_ex], [json-c], [],
-  [MISSING([json-c], [libjson-c-dev], [json-c-devel], [json-c])])
-
 ADD_PACKAGE([expat])
 FIND_LIBRARY([expat.h], [XML_ParserCreate], [expat], [],
   [MISSING([expat], [libexpat1-dev], [expat-devel], [expat])])

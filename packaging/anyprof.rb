@@ -11,7 +11,6 @@ class Anyprof < Formula
   depends_on "pkgconf" => [:build, :test]
   depends_on "capstone"
   depends_on "dwarfutils"
-  depends_on "json-c"
   depends_on "libplist"
   depends_on :macos
   depends_on "xz"

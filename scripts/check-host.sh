@@ -13,7 +13,6 @@ export MAKEFLAGS
 
 # What depends most on the host: the readers of binary files, and the writers.
 BYTE_TESTS="tests/test_objects_*.py tests/test_profile_formats*.py tests/test_sum.py"
-JSON_TESTS="tests/test_snapshot*.py"
 
 configure() {
     if [ ! -f "$folder/config.mk" ] || [ -n "$(find configure config.mk.in scripts/check-host.sh \
@@ -93,13 +92,13 @@ macos)
     scripts/check-macos-link.sh "$folder" x86_64
     ;;
 homebrew)
-    configure_with "libdwarf json-c-new" --without-libelf --without-libiberty --without-debuginfod
+    configure_with libdwarf --without-libelf --without-libiberty --without-debuginfod
     check_native tests
     ;;
 lean)
-    configure_with json-c-old --without-libiberty --without-zstd --without-libplist \
+    configure --without-libiberty --without-zstd --without-libplist \
         --without-lzma --without-debuginfod --without-recorder
-    check_native tests/test_configurations.py "$BYTE_TESTS" "$JSON_TESTS"
+    check_native tests/test_configurations.py "$BYTE_TESTS"
     ;;
 static)
     configure --enable-static --prefix=/nonexistent # Where it finds no installed recorder.

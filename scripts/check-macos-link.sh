@@ -34,7 +34,6 @@ borrow() {
 set_up() {
     mkdir -p include lib
     borrow "$TOOLS-libdwarf/lib/libdwarf.so" "$TOOLS-libdwarf"/include/*dwarf.h
-    borrow "$TOOLS-json-c-new/lib/libjson-c.so" "$TOOLS-json-c-new/include/json-c"
     borrow "$system/libz.so" /usr/include/zlib.h /usr/include/zconf.h
     borrow "$system/libzstd.so" /usr/include/zstd*.h
     borrow "$system/libexpat.so" /usr/include/expat.h /usr/include/expat_external.h

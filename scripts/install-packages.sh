@@ -4,12 +4,12 @@
 # The build's packages are known for apt, dnf and Homebrew; the others for apt alone.
 set -eu
 
-APT_BUILD="build-essential autoconf pkg-config libelf-dev libdwarf-dev libiberty-dev libjson-c-dev
+APT_BUILD="build-essential autoconf pkg-config libelf-dev libdwarf-dev libiberty-dev
     zlib1g-dev libzstd-dev libexpat1-dev liblzma-dev libplist-dev libdebuginfod-dev libcapstone-dev"
 DNF_BUILD="gcc make diffutils autoconf pkgconf-pkg-config elfutils-libelf-devel libdwarf-devel
-    binutils-devel json-c-devel zlib-devel libzstd-devel expat-devel xz-devel libplist-devel
+    binutils-devel zlib-devel libzstd-devel expat-devel xz-devel libplist-devel
     elfutils-debuginfod-client-devel capstone-devel"
-BREW_BUILD="autoconf pkgconf dwarfutils json-c zstd xz libplist capstone"
+BREW_BUILD="autoconf pkgconf dwarfutils zstd xz libplist capstone"
 
 APT_TEST="chromium chromium-driver firefox-esr python3-selenium
     libcmocka-dev python3-pytest python3-pytest-xdist binutils gfortran clang lld llvm
@@ -22,7 +22,7 @@ APT_FUZZ="clang libclang-rt-dev"
 APT_BENCH="hyperfine time googletest"
 APT_HOSTS="gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"
 FOREIGN_LIBRARIES="libc6 libgcc-s1 libcmocka0 libcmocka-dev libdwarf1 libdwarf-dev libelf1 libelf-dev
-    libiberty-dev libjson-c5 libjson-c-dev libplist3 libplist-dev libzstd1 libzstd-dev zlib1g zlib1g-dev
+    libiberty-dev libplist3 libplist-dev libzstd1 libzstd-dev zlib1g zlib1g-dev
     libexpat1 libexpat1-dev liblzma5 liblzma-dev"
 APT_FIXTURES="clang lld llvm python3 qemu-user wine wine64
     gcc-mingw-w64-x86-64-win32 gcc-mingw-w64-i686-win32
@@ -130,8 +130,6 @@ hosts-deps)
     apt_install $APT_BUILD $APT_TEST $APT_HOSTS
     conda_install "$TOOLS-zig" zig=0.15
     conda_install "$TOOLS-libdwarf" libdwarf-dev=2
-    conda_install "$TOOLS-json-c-old" json-c=0.13.1
-    conda_install "$TOOLS-json-c-new" json-c=0.18
     unpack_foreign s390x "$TOOLS-s390x" $FOREIGN_LIBRARIES
     unpack_foreign armhf "$TOOLS-armhf" $FOREIGN_LIBRARIES
     ;;

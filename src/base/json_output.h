@@ -1,4 +1,4 @@
-/* The one JSON writer. It streams, as a json-c tree would take gigabytes for a large profile.
+/* The one JSON writer. It streams, as a tree would take gigabytes for a large profile.
  * It puts in the commas itself. `key` is NULL for an item of an array. */
 #pragma once
 
