@@ -136,7 +136,7 @@ const JsonValue *field_array(Fields *fields, const char *key, size_t *length)
     const JsonValue *value = member(fields, key);
     bool is_array = value->type == JSON_ARRAY && value->span == value->length + 1;
     if (!is_array)
-        fields_fail(fields, key, "is not an array of numbers");
+        fields_fail(fields, key, "is not an array of plain values");
     *length = is_array ? value->length : 0;
     return is_array ? value + 1 : NULL;
 }

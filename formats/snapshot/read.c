@@ -93,10 +93,10 @@ static const char *read_aliases(Snapshot *snapshot, Fields *row)
 {
     CLEANUP(output_free) Output text = {0};
     size_t count;
-    json_object *aliases = field_array(row, "aliases", &count);
+    const JsonValue *aliases = field_array(row, "aliases", &count);
     for (size_t i = 0; i < count; i++)
         put_format(&text, "%s%s", i ? ALIAS_SEPARATOR : "",
-                   value_text(row, "aliases", json_object_array_get_idx(aliases, i)));
+                   value_text(row, "aliases", &aliases[i]));
     return count ? profile_text(snapshot->profile, output_text(&text)) : NULL;
 }
 
