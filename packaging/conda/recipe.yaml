@@ -25,7 +25,6 @@ requirements:
   host:
     - elfutils
     - expat
-    - json-c
     - libcapstone # Loaded at run time, so rattler-build takes it for unused.
     - libdwarf-dev
     - libiconv
