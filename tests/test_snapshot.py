@@ -48,9 +48,8 @@ INPUTS += ["namesakes", "inlined", "stacks", "processes", "no samples", "blocks"
 VIEWS = ["", "-T", "-l", "-l -T", "-C", "-C -l", "-pleaf -qhelper", "-e helper -k helper/leaf"]
 VIEWS += ["-N leaf", "--no-demangle", "-L --inline-file-names"]
 VIEWS += [f"--format=top --by={rows}" for rows in ["function", "line", "file", "module", "process"]]
-VIEWS += [
-    f"--format={name}" for name in "json csv markdown dot callgrind pprof folded html".split()
-]
+VIEWS += [f"--format={name}" for name in "json csv markdown dot callgrind pprof folded".split()]
+VIEWS += ["--format=html --no-source"]  # Instructions need the binary.
 
 
 def outcome(view, *inputs):

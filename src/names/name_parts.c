@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "names/clones.h"
 
 enum { DEEPEST_NESTING = 128, LONG_LIST = 4, RUST_HASH_DIGITS = 16 };
 
@@ -177,11 +178,13 @@ static void close_bracket(Scanner *scanner)
 /* Other clones, such as .cold and ._omp_fn, are only a piece of their function, and say so. */
 static bool scan_tag(Scanner *scanner)
 {
-    static const char *const tags[] = {
-        "[abi:", " [clone .isra", " [clone .constprop", " [clone .lto_priv", " [clone .llvm", NULL};
+    static const char clone[] = " [clone .";
     const char *at = scanner->name + scanner->at;
     bool is_crate_hash = *at == '[' && strspn(at + 1, "0123456789abcdef") >= RUST_HASH_DIGITS - 4;
-    const char *end = is_crate_hash || match(at, tags) ? strchr(at, ']') : NULL;
+    const char *word = text_starts_with(at, clone) ? at + strlen(clone) : NULL;
+    bool is_copy = word && clone_word_traits(word, strcspn(word, ".]")) & CLONE_IS_COPY;
+    const char *end =
+        is_crate_hash || is_copy || text_starts_with(at, "[abi:") ? strchr(at, ']') : NULL;
     if (!end)
         return false;
     add_part(scanner->parts, NAME_TAG, scanner->at, (uint32_t)(end + 1 - scanner->name));
