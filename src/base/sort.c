@@ -156,6 +156,8 @@ static int compare_tails(uint32_t a, uint32_t b, const void *context)
 static void sort_short_run(TextRun run)
 {
     uint32_t spare[FEWEST_FOR_RADIX / 2];
+    for (size_t i = 0; i < run.count; i++)
+        prefetch(run.texts[run.indexes[i]] + run.depth);
     merge_sort(run.indexes, run.count, spare, (Order){compare_tails, &run});
 }
 
@@ -163,8 +165,11 @@ static void sort_short_run(TextRun run)
 static void split_run(TextRun run, uint64_t *keys, TextRuns *pending)
 {
     const uint32_t *indexes = run.indexes;
-    for (size_t i = 0; i < run.count; i++)
+    for (size_t i = 0; i < run.count; i++) {
+        if (i + 16 < run.count)
+            prefetch(run.texts[indexes[i + 16]] + run.depth);
         keys[indexes[i]] = text_key(run.texts[indexes[i]] + run.depth);
+    }
     sort_by_keys(run.indexes, run.count, keys);
     for (size_t start = 0, end = 0; start < run.count; start = end) {
         bool is_one_text = true;

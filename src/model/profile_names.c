@@ -6,7 +6,7 @@
 #include "names/invented.h"
 #include "names/toolchain.h"
 
-enum { NAMES_PER_BATCH = 512 };
+enum { NAMES_PER_BATCH = 512, SYMBOLS_AHEAD = 2, LONG_SYMBOL = 192 };
 
 /* The other threads touch nothing of the profile, which can therefore grow and be sorted. */
 struct EarlyNames {
@@ -19,8 +19,11 @@ static void name_batch(void *context, size_t start, size_t end, Arena *arena)
 {
     const EarlyNames *naming = context;
     const char **texts = naming->texts.items;
-    for (size_t i = start; i < end; i++)
+    for (size_t i = start; i < end; i++) {
+        if (i + SYMBOLS_AHEAD < end)
+            prefetch_bytes(texts[i + SYMBOLS_AHEAD], LONG_SYMBOL);
         texts[i] = demangle(arena, texts[i], naming->style);
+    }
 }
 
 void profile_name_early(Profile *profile, const IndexArray *functions, DemangleStyle style)

@@ -13,7 +13,7 @@
 #include "model/inlining.h"
 #include "names/symspec.h"
 
-/* What is asked of a caller or callee comes first, so that it shares a cache line. */
+/* What is asked of a caller or callee comes first, and prefetch_node fetches that much. */
 typedef struct {
     uint32_t cycle;  /* The node of the cycle that it is a member of, or NO_INDEX. */
     bool has_counts; /* False if its calls were not counted, so that 0 means unknown. */
@@ -36,6 +36,12 @@ typedef struct {
     uint32_t name_order; /* Compares as the symbols do. */
     uint32_t ring;       /* 1 + the index of its Ring, or 0. */
 } Node;
+
+static inline void prefetch_node(const Node *node)
+{
+    prefetch(node);
+    prefetch(&node->counted_children);
+}
 
 typedef struct {
     uint32_t caller, callee;

@@ -2,6 +2,38 @@
  * the order of the operations here is a part of the output format. */
 #include "analysis/graph/steps.h"
 
+/* By how many edges one step of fetch_ahead precedes the next. */
+static const size_t LEAD = 12;
+
+/* The edges of each function or line in `order`, newest first. */
+static IndexArray edges_in_order(const Graph *graph, const IndexLists *lists, const uint32_t *order)
+{
+    IndexArray edges = {0};
+    ARRAY_RESERVE(&edges, graph->edges.count);
+    for (size_t i = 0; i < graph->first_cycle; i++) {
+        if (i + 16 < graph->first_cycle) {
+            prefetch(&lists->starts[order[i + 16]]);
+            prefetch(&lists->items[lists->starts[order[i + 8]]]);
+        }
+        IndexList list = index_list(lists, order[i]);
+        for (size_t j = list.count; j-- > 0;)
+            ARRAY_PUSH(&edges, list.items[j]);
+    }
+    return edges;
+}
+
+/* That order jumps all over the graph, so the edges to come are fetched early, and then their
+ * ends. A position past either end of the list is ignored. */
+static void fetch_ahead(const Graph *graph, const IndexArray *edges, size_t far, size_t near)
+{
+    if (far >= edges->count)
+        return;
+    prefetch(&graph->edges.items[edges->items[far]]);
+    const Edge *edge = &graph->edges.items[edges->items[near]];
+    prefetch_node(&graph->nodes.items[edge->caller]);
+    prefetch_node(&graph->nodes.items[edge->callee]);
+}
+
 /* Adds what the callers outside its cycle give `node` to `group`, which is it or that cycle. */
 static void inherit_from_callers(const Graph *graph, uint32_t node, Node *group)
 {
@@ -42,7 +74,10 @@ static void apply_symspecs(Node *node, uint32_t index, const NodeSelection *sele
 void inherit_selection(Graph *graph, const uint32_t *order, const NodeSelection *selection)
 {
     uint32_t previous_cycle = NO_INDEX;
-    for (size_t i = graph->first_cycle; i-- > 0;) {
+    AUTO_ARRAY IndexArray edges = edges_in_order(graph, &graph->incoming, order);
+    for (size_t i = graph->first_cycle, at = edges.count; i-- > 0;) {
+        for (size_t left = graph_incoming(graph, order[i]).count; left; left--, at--)
+            fetch_ahead(graph, &edges, at - 2 * LEAD, at - LEAD);
         Node *node = &graph->nodes.items[order[i]];
         if (node->cycle == NO_INDEX)
             inherit_from_callers(graph, order[i], node);
@@ -100,9 +135,9 @@ void estimate_inclusive_time(Graph *graph, const uint32_t *order)
 {
     for (size_t cycle = graph->first_cycle; cycle < graph->nodes.count; cycle++)
         add_up_cycle(graph, (uint32_t)cycle);
-    for (size_t i = 0; i < graph->first_cycle; i++) {
-        IndexList edges = graph_outgoing(graph, order[i]);
-        for (size_t newest = edges.count; newest-- > 0;)
-            pass_up(graph, &graph->edges.items[edges.items[newest]]);
+    AUTO_ARRAY IndexArray edges = edges_in_order(graph, &graph->outgoing, order);
+    for (size_t at = 0; at < edges.count; at++) {
+        fetch_ahead(graph, &edges, at + 2 * LEAD, at + LEAD);
+        pass_up(graph, &graph->edges.items[edges.items[at]]);
     }
 }

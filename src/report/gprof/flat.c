@@ -7,6 +7,8 @@
 #include "base/numbers.h"
 #include "base/sort.h"
 
+enum { LONG_NAME = 512 };
+
 typedef struct {
     char prefix;
     double scale;
@@ -101,6 +103,19 @@ static void put_column(Output *out, double value, int width)
     put_fixed(out, value, width, 2);
 }
 
+/* Sorted rows visit memory at random, so the next ones are asked for early. */
+static void prefetch_row(const Flat *flat, size_t row)
+{
+    if (row + 12 >= flat->nodes.count)
+        return;
+    const Graph *graph = flat->text->graph;
+    const Node *nodes = graph->nodes.items;
+    const uint32_t *next = flat->nodes.items + row;
+    prefetch_bytes(&nodes[next[12]], sizeof *nodes);
+    prefetch(&node_function(graph, &nodes[next[8]])->name);
+    prefetch_bytes(node_function(graph, &nodes[next[4]])->name, LONG_NAME);
+}
+
 static void put_row(const void *context, size_t row, Output *out)
 {
     const Flat *flat = context;
@@ -109,6 +124,7 @@ static void put_row(const void *context, size_t row, Output *out)
     uint32_t index = flat->nodes.items[row];
     const Node *node = &graph->nodes.items[index];
     bool is_traditional = text->options->is_traditional;
+    prefetch_row(flat, row);
     double share = graph->total > 0 ? 100 * node->self / graph->total : 0;
     put_fixed(out, share, is_traditional ? 5 : 6, is_traditional ? 1 : 2);
     put_column(
