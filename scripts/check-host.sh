@@ -97,7 +97,7 @@ homebrew)
     ;;
 lean)
     configure --without-libiberty --without-zstd --without-libplist \
-        --without-lzma --without-debuginfod --without-recorder
+        --without-capstone --without-lzma --without-debuginfod --without-recorder
     check_native tests/test_configurations.py "$BYTE_TESTS"
     ;;
 static)

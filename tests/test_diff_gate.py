@@ -2,10 +2,11 @@
 
 import math
 import re
+from pathlib import Path
 
 import pytest
 from scipy import stats
-from support.command import anyprof, build, report
+from support.command import anyprof, build, build_and_run, report
 from support.diff import diff, flat_report, pair, rows, sides, timed_run
 
 
@@ -155,3 +156,17 @@ def test_normalize_does_not_pass_a_large_function_that_doubles():
     assert verdict(base, [{"f": 981, "g": 100}] * 5, *options) == ("pass", set())
     assert verdict(base, [{"f": 999, "g": 100}] * 5, *options) == ("inconclusive", set())
     assert verdict(base, [{"f": 1800, "g": 100}] * 5, "--normalize") == ("pass", set())
+
+
+def test_calls_that_one_build_does_not_count_are_not_a_change():
+    Path("calls.c").write_text(
+        "ATTRIBUTE void helper(void) { for (volatile int i = 0; i < 1000000; i++); }\n"
+        "void other(void) {}\n"
+        "int main(void) { other(); for (int i = 0; i < 100; i++) helper(); }\n"
+    )
+    for side, attribute in ("base", "__attribute__((no_instrument_function))"), ("new", ""):
+        program = build_and_run(Path("calls.c").resolve(), f"-DATTRIBUTE={attribute}")
+        anyprof("--format=json", "-o", f"{side}.json", program, "gmon.out")
+    assert (
+        "REGRESSION" not in anyprof("diff", "--fail-calls-over=10", "base.json", "new.json").stdout
+    )

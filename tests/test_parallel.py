@@ -91,6 +91,12 @@ def test_a_static_runtime_is_known_by_its_names():
     assert [float(row[name]) for name in ACTIVITIES] == approx([0.05, 0.03, 0.02, 0, 0])
 
 
+def test_the_spin_loop_of_a_static_libomp_is_not_own_work():
+    spin = "main __kmp_barrier _ZN11kmp_flag_64ILb0ELb1EE4waitEP8kmp_infoi"
+    [row] = rows("process", write_run((1, 1, {spin: 9, "main region": 1})))
+    assert [float(row[name]) for name in ACTIVITIES] == approx([0.01, 0, 0.09, 0, 0])
+
+
 def job(*work):
     """Each rank waits in MPI for a little longer than the slowest works."""
     waits = [max(work) - own + 1 + 20 * (own < max(work)) for own in work]

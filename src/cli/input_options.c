@@ -129,8 +129,8 @@ const Option own_input_options[] = {
 };
 
 const Option selection_options[] = {
-    {0, "metric", TAKES_VALUE, "NAME", "cpu, wait, wall, or an event such as cycles",
-     option_set_once, FIELD(selection.metric)},
+    {0, "metric", TAKES_VALUE, "NAME", "cpu, wait, runnable, wall, or an event", option_set_once,
+     FIELD(selection.metric)},
     {0, "process", TAKES_VALUE, "REGEX", "keep these, by name, rank or id", option_add_text,
      FIELD(selection.processes)},
     {0, "thread", TAKES_VALUE, "REGEX", "keep these, by name or id", option_add_text,

@@ -74,7 +74,8 @@ bool jit_map_find(const Recording *recording, const char *folder, const char *sy
     if (!process)
         return false;
     if (read_copy(jit_map_kept_path(&scratch, folder, recording), code) ||
-        read_copy(path_in(&scratch, folder, process), code))
+        (!paths_are_same_file(folder, ORIGINAL_FOLDER) &&
+         read_copy(path_in(&scratch, folder, process), code)))
         return true;
     if (sysroot)
         return read_copy(path_in(&scratch, path_join(&scratch, sysroot, ORIGINAL_FOLDER), process),

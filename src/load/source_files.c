@@ -93,6 +93,8 @@ static bool fetch_from(const Module *module, const char *path, Diagnostics *diag
 bool source_file_fetch(const char *recorded_path, const Profile *profile, Diagnostics *diagnostics,
                        File *file)
 {
+    if (!getenv("DEBUGINFOD_URLS"))
+        return false;
     AUTO_FREE bool *was_asked = allocate(profile->modules.count, sizeof *was_asked);
     FOR_EACH (function, &profile->functions) {
         if (was_asked[function->module] || !function->file ||

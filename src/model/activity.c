@@ -83,13 +83,21 @@ static Code system_code(const char *symbol)
     return holds_any(symbol, waits) ? CODE_WAITING : CODE_SYSTEM;
 }
 
+/* Its spin loops are C++, such as kmp_flag_64<..>::wait. */
+static bool is_of_libomp(const char *symbol)
+{
+    const char *name =
+        text_starts_with(symbol, "_Z") ? symbol + 2 + strspn(symbol + 2, "NKL0123456789") : symbol;
+    return text_starts_with(name + strspn(name, "_"), "kmp_");
+}
+
 /* For a run-time that is linked statically. */
 static Code code_by_name(const char *symbol)
 {
     if (text_starts_with(symbol + (*symbol == 'P'), "MPI_"))
         return CODE_MPI;
     if (text_starts_with(symbol, "GOMP_") || text_starts_with(symbol, "gomp_") ||
-        text_starts_with(symbol, "__kmp"))
+        is_of_libomp(symbol))
         return CODE_OPENMP;
     return text_starts_with(symbol, "_ZN3tbb6detail2r1") ? CODE_TBB : CODE_OTHER;
 }

@@ -79,7 +79,9 @@ static void ask_to_be_punctual(void)
         uint64_t slice, deadline, period;
     } settings = {0};
     SYSTEM_CALL(prctl, PR_SET_TIMERSLACK, 1); /* Or we would wake with the program's timers. */
-    if (SYSTEM_CALL(sched_getattr, 0, &settings, sizeof settings) == 0 &&
+    /* A seccomp filter may kill for these two, which a program seldom has use for. */
+    if (SYSTEM_CALL(prctl, PR_GET_SECCOMP) == 0 &&
+        SYSTEM_CALL(sched_getattr, 0, &settings, sizeof settings) == 0 &&
         settings.policy == SCHED_OTHER) {
         settings.slice = 100 * MICROSECOND;
         SYSTEM_CALL(sched_setattr, 0, &settings);

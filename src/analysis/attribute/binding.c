@@ -258,9 +258,13 @@ static void add_every_line(Binding *binding, Extent region)
 
 static void mark_code_without_mcount(Binding *binding)
 {
+    AUTO_FREE bool *was_counted = allocate(binding->profile->functions.count, sizeof *was_counted);
+    FOR_EACH (call, &binding->profile->calls)
+        was_counted[call->callee] |= call->count > 0;
     FOR_EACH (extent, &binding->image->extents) {
         const BoundSymbol *bound = &binding->symbols[extent->symbol];
-        if (bound->is_touched && symbol_lacks_mcount(binding->image, *extent))
+        if (bound->is_touched && !was_counted[bound->function] &&
+            symbol_lacks_mcount(binding->image, *extent))
             binding->profile->functions.items[bound->function].lacks_mcount = true;
     }
 }

@@ -181,6 +181,18 @@ static double side_tick(const Trials *trials, Side side, bool is_share)
     return moments_mean(&ticks);
 }
 
+/* Whether some function's calls are counted on one side only, so that the sums are of unlike
+ * things. */
+static bool counts_differently(const Comparison *comparison)
+{
+    FOR_EACH (row, &comparison->functions)
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            if (row->sides[side].calls > 0 && row->sides[!side].is_present &&
+                isnan(row->sides[!side].calls))
+                return true;
+    return false;
+}
+
 static void tally_and_judge(Comparison *comparison, const Trials *trials, const uint32_t *row_of)
 {
     size_t count = comparison->functions.count;
@@ -192,7 +204,8 @@ static void tally_and_judge(Comparison *comparison, const Trials *trials, const 
         tally_trial(&counting, trial);
     for (size_t i = 0; i < count; i++)
         finish_row(&comparison->functions.items[i], &tallies[i], &counting.total, has_counts[i]);
-    finish_row(&comparison->total, &counting.total, &counting.total, true);
+    finish_row(&comparison->total, &counting.total, &counting.total,
+               !counts_differently(comparison));
 
     Tallied tallied = {.functions = tallies, .total = &counting.total};
     for (Side side = 0; side < SIDE_COUNT; side++) {

@@ -63,6 +63,7 @@ static Contribution *identify_functions(Trials *trials, const Profile *profile)
         Origin origin = name_origin(
             &scratch, symbol_is_unnamed_code(function->symbol) ? function->symbol : function->name);
         Identity identity = modules[function->module];
+        identity.has_counts &= !function->lacks_mcount;
         identity.name = string_set_intern(&trials->strings, origin.name);
         identity.file = string_set_intern(&trials->strings, function->file);
         shares[i] = (Contribution){.identity = add_identity(trials, identity),

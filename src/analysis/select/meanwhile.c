@@ -10,9 +10,9 @@
 /* In milliseconds, with both ends. */
 typedef struct {
     uint32_t process, first, last;
-} Stretch;
+} Interval;
 
-typedef ARRAY(Stretch) Stretches;
+typedef ARRAY(Interval) Stretches;
 
 static bool is_timed(const Sample *sample)
 {
@@ -27,7 +27,7 @@ static double cpu_time(const Profile *profile, const Sample *sample)
 
 static int compare_stretches(const void *left, const void *right, UNUSED const void *context)
 {
-    const Stretch *a = left, *b = right;
+    const Interval *a = left, *b = right;
     ORDER_BY(COMPARE(a->process, b->process));
     return COMPARE(a->first, b->first);
 }
@@ -37,7 +37,7 @@ static void prepare_for_search(Stretches *stretches)
 {
     ARRAY_SORT(stretches, compare_stretches, NULL);
     for (size_t i = 1; i < stretches->count; i++) {
-        Stretch *stretch = &stretches->items[i];
+        Interval *stretch = &stretches->items[i];
         if (stretch[-1].process == stretch->process)
             stretch->last = LARGER(stretch->last, stretch[-1].last);
     }
@@ -64,8 +64,8 @@ static Stretches find_stretches(const Profile *profile, const bool *stays)
         if (is_focused && sample->track == open_track)
             ARRAY_LAST(&stretches)->last = sample->time;
         else if (is_focused)
-            ARRAY_PUSH(&stretches, (Stretch){profile->tracks.items[sample->track].process,
-                                             sample->time, sample->time});
+            ARRAY_PUSH(&stretches, (Interval){profile->tracks.items[sample->track].process,
+                                              sample->time, sample->time});
         open_track = is_focused ? sample->track : NO_INDEX;
     }
     prepare_for_search(&stretches);
@@ -77,7 +77,8 @@ static bool is_within(const Stretches *stretches, uint32_t process, uint32_t tim
     size_t low = 0, high = stretches->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (compare_stretches(&stretches->items[middle], &(Stretch){process, time, time}, NULL) > 0)
+        if (compare_stretches(&stretches->items[middle], &(Interval){process, time, time}, NULL) >
+            0)
             high = middle;
         else
             low = middle + 1;

@@ -117,7 +117,7 @@ static void add_paths(Json *data, const Comparison *comparison, const uint32_t *
         json_close(data, '}');
     }
     json_close(data, ']');
-    data_paths(data, &sides->paths, &(Slices){0});
+    data_paths(data, &sides->paths, &(TimeSteps){0});
 }
 
 /* Returns, by key, each function's position. Those that only call others come last. */

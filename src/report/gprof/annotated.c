@@ -138,7 +138,7 @@ static void put_summary(const ReportOptions *options, Lines *lines, Output *out)
 
 typedef struct {
     const GprofText *text;
-    const Sources *sources;
+    Sources *sources;
     size_t files_written;
     StringSet separate_names;
 } Listing;

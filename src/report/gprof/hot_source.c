@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     const GprofText *text;
-    const Sources *sources;
+    Sources *sources;
     uint32_t index;
     const Function *function;
     double ticks;

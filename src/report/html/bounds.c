@@ -11,7 +11,7 @@ static const struct {
     size_t frames;
 } RETREATS[] = {{100, MOST_FRAMES}, {100, 20000}, {1, 20000}, {1, 0}};
 
-static void join_slices(Paths *paths, Slices *slices)
+static void join_steps(Paths *paths, TimeSteps *slices)
 {
     slices->step *= 2;
     slices->count = (slices->count + 1) / 2;
@@ -20,7 +20,7 @@ static void join_slices(Paths *paths, Slices *slices)
     paths_arrange(paths);
 }
 
-static void bound(Paths *paths, Slices *slices)
+static void bound(Paths *paths, TimeSteps *slices)
 {
     paths_arrange(paths);
     size_t kept = paths->frames.count;
@@ -28,7 +28,7 @@ static void bound(Paths *paths, Slices *slices)
         paths_prune(paths, kept = SMALLER(kept, MOST_FRAMES) * 2 / 3);
     for (size_t i = 0; i < LENGTH_OF(RETREATS); i++) {
         while (paths->cells.count > MOST_CELLS && slices->count > RETREATS[i].slices)
-            join_slices(paths, slices);
+            join_steps(paths, slices);
         while (paths->cells.count > MOST_CELLS && kept > RETREATS[i].frames)
             paths_prune(paths, kept = LARGER(kept / 3, RETREATS[i].frames));
     }
@@ -70,7 +70,7 @@ static void add_cells(Json *data, const Paths *paths)
     json_close(data, '}');
 }
 
-void data_paths(Json *data, Paths *paths, Slices *slices)
+void data_paths(Json *data, Paths *paths, TimeSteps *slices)
 {
     bound(paths, slices);
     add_frames(data, paths);

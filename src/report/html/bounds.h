@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t start, step;
     uint32_t count; /* 0 without times. */
-} Slices;
+} TimeSteps;
 
 /* Writes "frames" and "cells". To make them fit it may join slices and prune the paths. */
-void data_paths(Json *data, Paths *paths, Slices *slices);
+void data_paths(Json *data, Paths *paths, TimeSteps *slices);

@@ -13,7 +13,7 @@ typedef struct {
     const PageIndex *index;
     PairMap sites;
     Paths paths;
-    Slices slices;
+    TimeSteps slices;
 } Writer;
 
 static void writer_free(Writer *writer)
@@ -94,31 +94,31 @@ static uint64_t round_above(uint64_t number)
 
 /* Their edges are whole milliseconds, and no closer than --during accepts, so that any run of
  * them holds just the samples that the option would keep. `end` is where the last one stops. */
-static Slices choose_slices(const Profile *profile, uint64_t *end)
+static TimeSteps choose_slices(const Profile *profile, uint64_t *end)
 {
     uint64_t step = 1, first = UINT64_MAX, last = 0;
     FOR_EACH (process, &profile->processes) {
         if (!process->time_step)
-            return (Slices){0};
+            return (TimeSteps){0};
         step = LARGER(step, process->time_step);
     }
     for (size_t i = 0; i < count_samples(profile); i++) {
         const Sample *sample = sample_at(profile, i);
         if (sample->track == NO_INDEX || sample->time == NO_TIME)
-            return (Slices){0};
+            return (TimeSteps){0};
         uint64_t time = (uint64_t)sample_milliseconds(profile, sample);
         first = SMALLER(first, time);
         last = LARGER(last, time);
     }
     if (first > last)
-        return (Slices){0};
+        return (TimeSteps){0};
     /* Of a run that was cut already, the page must not offer what lies outside. */
     bool is_cut = profile->selection && strstr(profile->selection, "--during=");
     first = is_cut ? first : 0;
     uint64_t most = SMALLER(MOST_SLICES, MOST_TRACK_SLICES / profile->tracks.count + 1);
     *end = is_cut ? last + 1 : UINT64_MAX;
     step *= round_above((last - first) / step / most);
-    return (Slices){first, step, (uint32_t)((last - first) / step + 1)};
+    return (TimeSteps){first, step, (uint32_t)((last - first) / step + 1)};
 }
 
 /* Returns, by clock, the largest weight of which all its samples' are multiples. */
@@ -140,7 +140,7 @@ static void gather_samples(Writer *writer, const uint64_t *divisors)
 {
     const Graph *graph = writer->index->graph;
     const Profile *profile = graph->profile;
-    const Slices *slices = &writer->slices;
+    const TimeSteps *slices = &writer->slices;
     AUTO_FREE uint32_t *frame_of_stack = allocate(profile->stacks.count, sizeof *frame_of_stack);
     for (size_t i = 0; i < profile->stacks.count; i++)
         frame_of_stack[i] = stack_frame(writer, frame_of_stack, profile->stacks.items[i], false);
@@ -164,7 +164,7 @@ static void gather_samples(Writer *writer, const uint64_t *divisors)
     }
 }
 
-static void add_slices(Json *data, const Slices *slices, uint64_t end)
+static void add_slices(Json *data, const TimeSteps *slices, uint64_t end)
 {
     json_open(data, "slices", '{');
     json_count(data, "start", slices->start);

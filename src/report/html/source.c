@@ -70,8 +70,7 @@ static int compare_numbers(uint32_t a, uint32_t b, UNUSED const void *context)
 }
 
 /* Returns how much of the budget it used. */
-static size_t describe_file(SourceFile *source, const Sources *sources, const char *path,
-                            size_t budget)
+static size_t describe_file(SourceFile *source, Sources *sources, const char *path, size_t budget)
 {
     static const char *const states[] = {[SOURCE_FOUND] = "embedded",
                                          [SOURCE_MISSING] = "missing",

@@ -7,9 +7,18 @@
 void sources_open(Sources *sources, const Report *report)
 {
     *sources = (Sources){.report = report};
-    source_facts_of_profile(&sources->facts, report->profile);
-    if (report->sources.survey)
-        report->sources.survey(report->sources.context, &sources->facts);
+}
+
+static const FileFacts *facts_about(Sources *sources, const char *path)
+{
+    const Report *report = sources->report;
+    if (!sources->has_facts) {
+        source_facts_of_profile(&sources->facts, report->profile);
+        if (report->sources.survey)
+            report->sources.survey(report->sources.context, &sources->facts);
+        sources->has_facts = true;
+    }
+    return source_facts_find(&sources->facts, path);
 }
 
 void sources_close(Sources *sources)
@@ -30,14 +39,15 @@ static void split_lines(SourceText *text, Bytes bytes)
     }
 }
 
-static SourceVerdict read_checked(SourceText *text, const Sources *sources, const char *path)
+static SourceVerdict read_checked(SourceText *text, Sources *sources, const char *path)
 {
     enum { LARGEST_SOURCE = 256 << 20 };
     const SourceFinder *finder = &sources->report->sources;
-    const FileFacts *facts = source_facts_find(&sources->facts, path);
     CLEANUP(file_close) File file = {0};
     *text = (SourceText){0};
-    if (!facts || !finder->open(finder->context, path, &file))
+    const FileFacts *facts =
+        finder->open(finder->context, path, &file) ? facts_about(sources, path) : NULL;
+    if (!facts)
         return (SourceVerdict){.state = SOURCE_MISSING};
     if (file.bytes.size > LARGEST_SOURCE)
         return (SourceVerdict){SOURCE_UNPROVEN, "it is larger than the limit of 256 MiB"};
@@ -52,7 +62,7 @@ static SourceVerdict read_checked(SourceText *text, const Sources *sources, cons
     return verdict;
 }
 
-static void warn(const Sources *sources, const char *path, SourceVerdict verdict)
+static void warn(Sources *sources, const char *path, SourceVerdict verdict)
 {
     Diagnostics *diagnostics = sources->report->diagnostics;
     if (verdict.state == SOURCE_MISSING)
@@ -65,7 +75,7 @@ static void warn(const Sources *sources, const char *path, SourceVerdict verdict
                  path, verdict.reason);
 }
 
-SourceState source_text_find(SourceText *text, const Sources *sources, const char *path)
+SourceState source_text_find(SourceText *text, Sources *sources, const char *path)
 {
     SourceVerdict verdict = read_checked(text, sources, path);
     if (verdict.state == SOURCE_CHANGED)
@@ -73,7 +83,7 @@ SourceState source_text_find(SourceText *text, const Sources *sources, const cha
     return verdict.state;
 }
 
-bool source_text_open(SourceText *text, const Sources *sources, const char *path)
+bool source_text_open(SourceText *text, Sources *sources, const char *path)
 {
     SourceVerdict verdict = read_checked(text, sources, path);
     warn(sources, path, verdict);

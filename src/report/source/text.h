@@ -8,7 +8,8 @@
 
 typedef struct {
     const Report *report;
-    SourceFacts facts;
+    SourceFacts facts; /* Gathered when the first file is found. */
+    bool has_facts;
 } Sources;
 
 void sources_open(Sources *sources, const Report *report);
@@ -23,9 +24,9 @@ typedef struct {
 } SourceText;
 
 /* Warns of a changed file. Unless the file is found, the text is empty. */
-SourceState source_text_find(SourceText *text, const Sources *sources, const char *path);
+SourceState source_text_find(SourceText *text, Sources *sources, const char *path);
 /* The same, but warns of any file that gives no text. */
-bool source_text_open(SourceText *text, const Sources *sources, const char *path);
+bool source_text_open(SourceText *text, Sources *sources, const char *path);
 /* The function around a line of code; only the line itself in a language that has no outline. */
 bool source_text_function(const SourceText *text, uint32_t line, Definition *function);
 void source_text_close(SourceText *text);
