@@ -108,7 +108,7 @@ def overhead(name: str, program: str, size: int) -> Iterator[Row]:
     }
     prefixes: list[list[str]] = [[], *tools.values()]
     empty, full = (
-        interleaved(3, *[[*prefix, program, argument] for prefix in prefixes])
+        interleaved(7, *[[*prefix, program, argument] for prefix in prefixes])
         for argument in (0, size)
     )
     if not Path("cpu").exists():
@@ -116,7 +116,8 @@ def overhead(name: str, program: str, size: int) -> Iterator[Row]:
     plain = statistics.median(times[0] for times in full)
     for index, tool in enumerate(tools, 1):
         fixed = statistics.median(times[index] - times[0] for times in empty)
-        low, middle, high = sorted(100 * ((times[index] - fixed) / times[0] - 1) for times in full)
+        added = [100 * ((times[index] - fixed) / times[0] - 1) for times in full]
+        low, middle, high = min(added), statistics.median(added), max(added)
         result = f"{middle:+.1f}% ({low:+.1f} to {high:+.1f}), and {1000 * fixed:.0f} ms"
         row = Row(f"{name}, {plain:.1f} s: {tool}", result)
         yield row._replace(target="under 3%", is_met=middle < 3) if tool == "anyprof" else row

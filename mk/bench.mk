@@ -1,7 +1,8 @@
 # Benchmarks. Each prints its figures, and fails if one misses its target.
 
 PYTHON ?= /usr/bin/python3
-BENCHMARKS := bench-speed bench-gate bench-record bench-gmon bench-page bench-imports bench-peers
+BENCHMARKS := bench-speed bench-gate bench-record bench-gmon bench-page bench-imports bench-peers \
+	bench-ranks
 
 .PHONY: bench $(BENCHMARKS)
 

@@ -74,8 +74,9 @@ bool name_is_mcount(const char *name)
 
 bool name_leads_to_mcount(const char *name)
 {
-    return !is_mangled(name) && (strstr(name, "mcount") || strstr(name, "fentry")) &&
-           is_listed(stub_target(name), HOOKS, ends_stub);
+    return name_is_mcount(name) ||
+           (!is_mangled(name) && (strstr(name, "mcount") || strstr(name, "fentry")) &&
+            is_listed(stub_target(name), HOOKS, ends_stub));
 }
 
 bool name_is_overhead(const char *name)

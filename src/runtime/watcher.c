@@ -101,6 +101,15 @@ static void rest_until_punctual(uint64_t rest, uint64_t seed)
     }
 }
 
+/* In a virtual machine a wake-up alone can take a hundredth of INTERVAL. A program that has
+ * computed for a second would notice that, and has had its share of close looks. */
+static uint64_t usual_rest(void)
+{
+    const RecorderHeader *header = store_header();
+    bool is_busy = header->flags & RECORDER_USUAL_RATE && LOAD(header->sampled_time) > NANOSECONDS;
+    return (uint64_t)INTERVAL * (is_busy ? 3 : 1) << LOAD(header->thinning);
+}
+
 static int watch(void)
 {
     SYSTEM_CALL(prctl, PR_SET_NAME, "anyprof-watcher");
@@ -108,7 +117,7 @@ static int watch(void)
     uint64_t usual_cost = 0;
     ask_to_be_punctual();
     for (unsigned round = 1; !LOAD(must_stop) && !store_has_failed(); round++) {
-        uint64_t rest = (uint64_t)INTERVAL << LOAD(store_header()->thinning);
+        uint64_t rest = usual_rest();
         rest = usual_cost * REST_PER_WORK > rest ? usual_cost * REST_PER_WORK : rest;
         if (is_apart)
             rest_until_punctual(rest, round);
