@@ -294,7 +294,7 @@ static void name_by_program(Recording *recording)
 
 static void read_arc(Reader *reader, Cursor *cursor, RecordHead head)
 {
-    Arc arc = {.from_mapping = head.link, .to_mapping = head.module};
+    Arc arc = {.from_mapping = SMALLER(head.link, UINT16_MAX), .to_mapping = head.module};
     arc.from = cursor_u64(cursor);
     arc.to = cursor_u64(cursor);
     arc.count = cursor_u64(cursor);
@@ -338,7 +338,7 @@ static bool read_record(Reader *reader, Cursor *cursor, Error *error)
 static bool settle_arcs(Recording *recording, bool is_cut_short, Error *error)
 {
     FOR_EACH (arc, &recording->arcs) {
-        uint32_t *ends[] = {&arc->from_mapping, &arc->to_mapping};
+        uint16_t *ends[] = {&arc->from_mapping, &arc->to_mapping};
         for (size_t i = 0; i < LENGTH_OF(ends); i++) {
             if (*ends[i] > recording->mappings.count && !is_cut_short)
                 return FAIL(error, "damaged: an arc refers to a module that is not there");

@@ -34,8 +34,8 @@ typedef struct {
     uint64_t from; /* The return address, rounded down to Recording.site_rounding. */
     uint64_t to;   /* In the callee: usually just after its call to mcount. */
     uint64_t count;
-    uint32_t from_mapping, to_mapping;
-    uint32_t thread; /* As in Trace. */
+    uint16_t from_mapping, to_mapping; /* MAPPING_LIMIT lets them be this small. */
+    uint32_t thread;                   /* As in Trace. */
 } Arc;
 
 typedef struct {
