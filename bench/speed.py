@@ -68,9 +68,9 @@ class Case:
 
 
 CASES = (
-    Case("a small program", "small", "program gmon.out", 1 / 1.5),
+    Case("a small program", "small", "program gmon.out", 1),
     Case("`-b`, 20,000 functions", "20k", "-b program gmon.out", 6),
-    Case("`-b`, 200,000", "200k", "-b program gmon.out", 12, most_megabytes=200),
+    Case("`-b`, 200,000", "200k", "-b program gmon.out", 20, most_megabytes=200),
     Case("`-b -p`, 200,000", "200k", "-b -p program gmon.out", 15),
     Case("`-b -l -p`, 20,000", "20k", "-b -l -p program gmon.out", 60),
     Case("`-s`, 64 ranks of 20,000", "20k", "-s program gmon.out.*", 60),
