@@ -94,12 +94,15 @@ static int compare_totals(uint32_t a, uint32_t b, const void *context)
 
 static void choose_functions_with_lines(Page *page)
 {
-    page->has_lines = allocate(page->graph->profile->functions.count, sizeof *page->has_lines);
+    const Profile *profile = page->graph->profile;
+    page->has_lines = allocate(profile->functions.count, sizeof *page->has_lines);
     AUTO_FREE uint32_t *by_total = sorted_order(page->functions.count, compare_totals, page);
     AUTO_FREE uint32_t *ranks = invert_order(by_total, page->functions.count);
     FOR_EACH (function, &page->functions) {
         uint32_t place = page->places[*function];
-        page->has_lines[*function] = SMALLER(place, ranks[place]) < FUNCTIONS_WITH_LINES;
+        page->has_lines[*function] =
+            SMALLER(place, ranks[place]) < FUNCTIONS_WITH_LINES &&
+            !profile->modules.items[profile->functions.items[*function].module].is_profiler;
     }
 }
 
