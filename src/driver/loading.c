@@ -9,8 +9,9 @@
 #include "base/text.h"
 #include "load/identity.h"
 #include "load/profile_folder.h"
+#include "model/coarse_times.h"
 
-enum { PROFILES_PROBED_THOROUGHLY = 16 };
+enum { PROFILES_PROBED_THOROUGHLY = 16, MOST_TIMED_SAMPLES = 4000000 };
 
 typedef struct {
     Inputs *inputs;
@@ -24,6 +25,7 @@ typedef struct {
     CpuTime folder_time;
     double highest_rate;
     Parent parent;
+    Coarsening coarsening;
     size_t raw_count, saved_count, fitted_count;
     Error *error;
 } Loader;
@@ -286,6 +288,9 @@ static bool add_file(void *context, size_t index, void *slot)
         path_folder(&loader->inputs->operands.arena, operand->path);
     bool goes_on = add_by_kind(loader, operand, slot);
     profile_file_free(slot);
+    const InputOptions *options = loader->inputs->options;
+    if (options->times != TIMES_EXACT && !options->selection.window.text)
+        coarsen_times(&loader->coarsening, loader->attribution.profile);
     return goes_on;
 }
 
@@ -387,6 +392,7 @@ bool load_operands(Inputs *inputs, const Operand *operands, size_t count, Profil
                                      .diagnostics = diagnostics,
                                      .finder = workspace_finder(&inputs->workspace),
                                      .options = options->binding},
+                     .coarsening = {.most = MOST_TIMED_SAMPLES},
                      .error = error};
     if (!add_operands(&loader, operands, count))
         return false;

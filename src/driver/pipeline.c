@@ -38,7 +38,7 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
     const SampleSelection *selection = &options->selection;
     Diagnostics *diagnostics = &inputs->console->diagnostics;
     Pooling shown = {.tracks = !options->needs_tracks && !options->needs_all,
-                     .times = !options->needs_times};
+                     .times = options->times == TIMES_NONE};
     bool needs_times = selection->window.text || selection->focus.count;
     profile->pools =
         (Pooling){.tracks = shown.tracks && !selection_has_tracks(selection) && !needs_times,
@@ -61,6 +61,7 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
     if (!profile_select(profile, selection, options->needs_all, diagnostics, error))
         return false;
     diagnostics_append(diagnostics, &emptiness, NULL);
+    shown.times |= profile->pools.times;
     profile_pool(profile, shown);
     if (options->binding.style != DEMANGLE_AS_GNU) /* gprof's layout shows no notes. */
         advise_on_unnamed_code(profile, diagnostics);

@@ -91,7 +91,8 @@ void profile_free(Profile *profile)
 
 double process_milliseconds(const Profile *profile, const Process *process)
 {
-    return process->start_date ? floor((double)(process->start_date - profile->start_date) / 1e6)
+    return process->start_date ? (double)(date_milliseconds(process->start_date) -
+                                          date_milliseconds(profile->start_date))
                                : 0;
 }
 

@@ -153,6 +153,8 @@ typedef struct {
                            */
     bool has_lost_calls;  /* Counts are lower bounds. */
 
+    uint64_t time_grain; /* In milliseconds, once coarsen_times has moved the times; else 0. */
+
     Metric metric; /* Set by profile_choose_metric. */
 
     ARRAY(Module) modules;
@@ -234,6 +236,11 @@ static inline bool profile_is_measured(const Profile *profile)
 static inline uint32_t function_at(const Profile *profile, uint32_t location)
 {
     return profile->locations.items[location].function;
+}
+
+static inline uint64_t date_milliseconds(uint64_t date)
+{
+    return date / 1000000;
 }
 
 /* When it started, and when a sample with a track and a time was taken, from the run's start. */

@@ -84,7 +84,7 @@ typedef struct {
     bool is_binary;           /* Never written to a terminal. */
     bool has_rows, has_limit; /* It obeys --by and --sort, and --limit. */
     bool keeps_all;           /* It has every metric and track. */
-    bool keeps_times;
+    TimeDetail times;
     LineDetail (*lines_needed)(const ReportOptions *options);
     bool (*write)(const Report *report, Output *out, Error *error);
 } ReportFormat;

@@ -26,11 +26,20 @@ static bool differ_only_in_amount(const PathCell *a, const PathCell *b)
            a->slice == b->slice;
 }
 
-static void merge_cells(Paths *paths)
+void paths_add(Paths *paths, PathCell cell)
 {
-    PathCell *cells = paths->cells.items;
-    size_t count = paths->cells.count, kept = 0;
-    AUTO_FREE uint32_t *order = identity_order(count);
+    PathCell *last = paths->cells.count ? ARRAY_LAST(&paths->cells) : NULL;
+    if (last && differ_only_in_amount(last, &cell)) {
+        last->weight += cell.weight;
+        last->count += cell.count;
+    } else {
+        ARRAY_PUSH(&paths->cells, cell);
+    }
+}
+
+static uint32_t *cell_order(const PathCell *cells, size_t count)
+{
+    uint32_t *order = identity_order(count);
     AUTO_FREE uint64_t *keys = allocate(count, sizeof *keys);
     for (size_t i = 0; i < count; i++)
         keys[i] = (uint64_t)cells[i].track << 32 | cells[i].slice;
@@ -38,16 +47,17 @@ static void merge_cells(Paths *paths)
     for (size_t i = 0; i < count; i++)
         keys[i] = (uint64_t)cells[i].frame << 32 | cells[i].kind;
     sort_by_keys(order, count, keys);
-    reorder_items(cells, count, sizeof *cells, order);
-    for (size_t i = 0; i < count; i++) {
-        if (kept && differ_only_in_amount(&cells[kept - 1], &cells[i])) {
-            cells[kept - 1].weight += cells[i].weight;
-            cells[kept - 1].count += cells[i].count;
-        } else {
-            cells[kept++] = cells[i];
-        }
-    }
-    paths->cells.count = kept;
+    return order;
+}
+
+static void merge_cells(Paths *paths)
+{
+    AUTO_FREE PathCell *cells = paths->cells.items;
+    size_t count = paths->cells.count;
+    AUTO_FREE uint32_t *order = cell_order(cells, count);
+    paths->cells = (PathCells){0};
+    for (size_t i = 0; i < count; i++)
+        paths_add(paths, cells[order[i]]);
 }
 
 /* Returns how many frames with an amount each subtree has, counting the root in any case. */

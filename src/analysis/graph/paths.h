@@ -19,15 +19,19 @@ typedef struct {
     double weight, count;
 } PathCell;
 
+typedef ARRAY(PathCell) PathCells;
+
 /* Empty and ready for use when zeroed. */
 typedef struct {
     ARRAY(PathFrame) frames;
-    ARRAY(PathCell) cells;
+    PathCells cells;
     PairMap children;
 } Paths;
 
 /* Finds or adds the frame. */
 uint32_t paths_child(Paths *paths, uint32_t parent, uint32_t label);
+
+void paths_add(Paths *paths, PathCell cell);
 
 /* Drops the frames with no amount and puts the rest in preorder. Cells that differ only in their
  * amounts become one, and come in order of frame. */

@@ -89,6 +89,8 @@ static bool is_within(const Stretches *stretches, uint32_t process, uint32_t tim
 
 void note_work_meanwhile(const Profile *profile, const bool *stays, Diagnostics *diagnostics)
 {
+    if (profile->time_grain) /* What ran at once can no longer be told. */
+        return;
     const double least_share = 0.1;
     const Sample *samples = profile->samples.items;
     AUTO_FREE bool *is_focused = allocate(profile->tracks.count, sizeof *is_focused);

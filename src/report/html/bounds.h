@@ -6,7 +6,8 @@
 
 /* The stretches of time that cells are kept by, in milliseconds from the start of the run. */
 typedef struct {
-    uint64_t start, step;
+    int64_t start; /* The first may begin before the run. */
+    uint64_t step;
     uint32_t count; /* 0 without times. */
 } TimeSteps;
 

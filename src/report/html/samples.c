@@ -1,6 +1,7 @@
 #include "report/html/samples.h"
 
 #include "base/numbers.h"
+#include "model/coarse_times.h"
 #include "report/html/bounds.h"
 #include "report/html/choices.h"
 
@@ -102,6 +103,8 @@ static TimeSteps choose_slices(const Profile *profile, uint64_t *end)
             return (TimeSteps){0};
         step = LARGER(step, process->time_step);
     }
+    if (profile->time_grain)
+        step = round_up(step, profile->time_grain);
     for (size_t i = 0; i < count_samples(profile); i++) {
         const Sample *sample = sample_at(profile, i);
         if (sample->track == NO_INDEX || sample->time == NO_TIME)
@@ -118,7 +121,11 @@ static TimeSteps choose_slices(const Profile *profile, uint64_t *end)
     uint64_t most = SMALLER(MOST_SLICES, MOST_TRACK_SLICES / profile->tracks.count + 1);
     *end = is_cut ? last + 1 : UINT64_MAX;
     step *= round_above((last - first) / step / most);
-    return (TimeSteps){first, step, (uint32_t)((last - first) / step + 1)};
+    uint64_t lead = 0;
+    if (profile->time_grain && (is_cut || !find_grain_lead(profile, &lead)))
+        return (TimeSteps){0};
+    return (TimeSteps){(int64_t)first - (int64_t)lead, step,
+                       (uint32_t)((last - first + lead) / step + 1)};
 }
 
 /* Returns, by clock, the largest weight of which all its samples' are multiples. */
@@ -157,20 +164,20 @@ static void gather_samples(Writer *writer, const uint64_t *divisors)
                          .weight = (double)weight,
                          .count = sample->count};
         if (slices->count)
-            cell.slice =
-                (uint32_t)(((uint64_t)sample_milliseconds(profile, sample) - slices->start) /
-                           slices->step);
-        ARRAY_PUSH(&writer->paths.cells, cell);
+            cell.slice = (uint32_t)((uint64_t)((int64_t)sample_milliseconds(profile, sample) -
+                                               slices->start) /
+                                    slices->step);
+        paths_add(&writer->paths, cell);
     }
 }
 
 static void add_slices(Json *data, const TimeSteps *slices, uint64_t end)
 {
     json_open(data, "slices", '{');
-    json_count(data, "start", slices->start);
+    json_number(data, "start", (double)slices->start);
     json_count(data, "step", slices->step);
     json_count(data, "count", slices->count);
-    json_count(data, "end", SMALLER(end, slices->start + slices->count * slices->step));
+    json_count(data, "end", SMALLER(end, (uint64_t)slices->start + slices->count * slices->step));
     json_close(data, '}');
 }
 
@@ -183,9 +190,9 @@ void data_samples(Json *data, const PageIndex *index)
     open_sites(&writer);
     gather_samples(&writer, divisors);
     json_close(data, ']');
-    bool had_times = writer.slices.count > 1;
+    bool had_times = writer.slices.count > 1 || profile->time_grain;
     data_paths(data, &writer.paths, &writer.slices);
-    json_mark(data, "lostTimes", had_times && writer.slices.count == 1);
+    json_mark(data, "lostTimes", had_times && writer.slices.count <= 1);
     if (writer.slices.count > 1)
         add_slices(data, &writer.slices, end);
     data_choices(data, profile, divisors);
@@ -215,8 +222,8 @@ void data_estimate(Json *data, const PageIndex *index, const Flame *flame)
         copies[i] =
             paths_child(&writer.paths, copies[frame->parent], estimated_site(&writer, frame));
         if (frame->self > 0)
-            ARRAY_PUSH(&writer.paths.cells,
-                       (PathCell){copies[i], .weight = graph_time(index->graph, frame->self)});
+            paths_add(&writer.paths,
+                      (PathCell){copies[i], .weight = graph_time(index->graph, frame->self)});
     }
     json_close(data, ']');
     data_paths(data, &writer.paths, &writer.slices);

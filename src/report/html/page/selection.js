@@ -35,7 +35,7 @@ export function stepText({ verb, noun, name }) {
  * @param {number} slice
  */
 export function sliceStart({ start, step, end }, slice) {
-  return Math.min(start + slice * step, end) / 1000;
+  return Math.min(Math.max(0, start + slice * step), end) / 1000;
 }
 
 /**
