@@ -157,9 +157,7 @@ static void add_function(Page *page, size_t place, const char *label)
                  place < page->rows.count ? sqrt(page->rows.items[place].variance) : 0);
     json_rounded(data, "calls", node->has_counts ? (double)node->calls : NAN);
     json_rounded(data, "selfCalls", (double)node->self_calls);
-    json_index(data, "cycle",
-               node->cycle == NO_INDEX ? NO_INDEX
-                                       : node->cycle - (uint32_t)page->graph->first_cycle + 1);
+    json_index(data, "cycle", page_cycle(page->graph, node->cycle));
     json_mark(data, "isLeftOut", !node->is_in_flat || function->is_only_caller);
     json_mark(data, "hasLines", page->has_lines[index]);
     json_close(data, '}');

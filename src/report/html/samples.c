@@ -204,7 +204,7 @@ static uint32_t estimated_site(Writer *writer, const FlameFrame *frame)
     if (frame->kind == FRAME_GAP || !open_site(writer, frame->node, frame->is_split, &site))
         return site;
     if (frame->kind == FRAME_CYCLE)
-        json_index(writer->data, "cycle", frame->node);
+        json_index(writer->data, "cycle", page_cycle(writer->index->graph, frame->node));
     else
         json_index(writer->data, "fn", writer->index->places[frame->node]);
     json_mark(writer->data, "isSplit", frame->is_split);

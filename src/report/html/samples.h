@@ -13,6 +13,12 @@ static inline bool page_has_samples(const Graph *graph)
     return graph->has_stacks || (!graph->profile->calls.count && !graph->profile->has_stacks);
 }
 
+/* From 1, unlike its node's index, which depends on how many unused functions the input had. */
+static inline uint32_t page_cycle(const Graph *graph, uint32_t node)
+{
+    return node == NO_INDEX ? NO_INDEX : node - (uint32_t)graph->first_cycle + 1;
+}
+
 typedef struct {
     const Graph *graph;
     const uint32_t *places; /* By function, its position in the page. */
