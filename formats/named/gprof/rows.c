@@ -187,7 +187,8 @@ bool parse_graph_row(const char *line, GraphRow *row)
     if (!take_counts(&line, row) || !(has_times || row->has_count))
         return false;
     /* Ours, where calls were not counted. A function of that name has more space before it. */
-    if (row->has_count && (text_starts_with(line, " hits  ") || text_starts_with(line, " counted  "))) {
+    if (row->has_count &&
+        (text_starts_with(line, " hits  ") || text_starts_with(line, " counted  "))) {
         take_word(&line);
         row->has_count = false;
         row->count = 0;

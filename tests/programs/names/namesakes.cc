@@ -4,33 +4,65 @@
 #include <tuple>
 #include <vector>
 
-static int helper(int value) { return value + 1; }
+static int helper(int value)
+{
+    return value + 1;
+}
 
-namespace {
-int hidden(int value) { return helper(value); }
-}  // namespace
+namespace
+{
+int hidden(int value)
+{
+    return helper(value);
+}
+} // namespace
 
 #ifdef SECOND
-int second() { return hidden(2); }
+int second()
+{
+    return hidden(2);
+}
 #else
 int second();
 
-namespace left::deep {
+namespace left::deep
+{
 template <class... Types> struct Grid {
-    virtual ~Grid() {}
-    int fill(int) { return 1; }
-    int fill(double) const { return 2; }
-    int operator[](int) { return 3; }
-    int operator/(int) { return 4; }
-    template <class T> bool operator<(T) { return true; }
+    virtual ~Grid()
+    {
+    }
+    int fill(int)
+    {
+        return 1;
+    }
+    int fill(double) const
+    {
+        return 2;
+    }
+    int operator[](int)
+    {
+        return 3;
+    }
+    int operator/(int)
+    {
+        return 4;
+    }
+    template <class T> bool operator<(T)
+    {
+        return true;
+    }
 };
-}  // namespace left::deep
+} // namespace left::deep
 
-namespace right::deep {
+namespace right::deep
+{
 template <class... Types> struct Grid {
-    int fill(int) { return 5; }
+    int fill(int)
+    {
+        return 5;
+    }
 };
-}  // namespace right::deep
+} // namespace right::deep
 
 template <class... Types> int use()
 {
