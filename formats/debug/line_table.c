@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/text.h"
 
 static uint64_t last_address(const LineTable *table)
@@ -60,14 +61,8 @@ const LineRow *line_table_find(const LineTable *table, uint64_t address, uint64_
         return NULL;
     const LineSequence *sequence = &table->sequences.items[index];
     const LineRow *rows = &table->rows.items[sequence->first_row];
-    size_t next = 1;
-    for (size_t high = sequence->row_count; next < high;) {
-        size_t middle = next + (high - next) / 2;
-        if (rows[middle].offset <= address - sequence->address)
-            next = middle + 1;
-        else
-            high = middle;
-    }
+    uint64_t offset = address - sequence->address;
+    size_t next = 1 + COUNT_LEADING(i, sequence->row_count - 1, rows[i + 1].offset <= offset);
     if (next < sequence->row_count)
         *end = SMALLER(*end, sequence->address + rows[next].offset);
     return &rows[next - 1];

@@ -1,6 +1,7 @@
 #include "formats/debug/range_map.h"
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/sort.h"
 
 /* The addresses from one boundary of a range to the next. */
@@ -61,14 +62,7 @@ static size_t first_free(Piece *pieces, size_t at)
 /* Gives the range those of its pieces that are still free. */
 static void claim(Pieces *pieces, const MappedRange *range)
 {
-    size_t at = 0;
-    for (size_t high = pieces->count - 1; at < high;) {
-        size_t middle = at + (high - at) / 2;
-        if (pieces->items[middle].low < range->low)
-            at = middle + 1;
-        else
-            high = middle;
-    }
+    size_t at = COUNT_LEADING(i, pieces->count - 1, pieces->items[i].low < range->low);
     while (at = first_free(pieces->items, at), pieces->items[at].low < range->high) {
         pieces->items[at].value = range->value;
         pieces->items[at].next_free = at + 1;
@@ -98,14 +92,7 @@ void range_map_finish(RangeMap *map, RangePriority priority)
 
 uint32_t range_map_find(const RangeMap *map, uint64_t address, uint64_t *end)
 {
-    size_t at = 0;
-    for (size_t high = map->count; at < high;) {
-        size_t middle = at + (high - at) / 2;
-        if (map->items[middle].high <= address)
-            at = middle + 1;
-        else
-            high = middle;
-    }
+    size_t at = COUNT_LEADING(i, map->count, map->items[i].high <= address);
     if (at == map->count)
         return NO_INDEX;
     const MappedRange *range = &map->items[at];

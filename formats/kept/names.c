@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/text.h"
 
 enum { LONGEST_BASE = 100, LONGEST_ID = 32 };
@@ -33,15 +34,8 @@ void names_describe(const Image *module, NamesFacts *facts)
 
 bool names_cover(const NamesFacts *facts, uint64_t address)
 {
-    size_t low = 0, high = facts->ranges.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (facts->ranges.items[middle].high <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < facts->ranges.count && facts->ranges.items[low].low <= address;
+    size_t at = COUNT_LEADING(i, facts->ranges.count, facts->ranges.items[i].high <= address);
+    return at < facts->ranges.count && facts->ranges.items[at].low <= address;
 }
 
 void names_free(Names *names)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/stream.h"
 #include "base/text.h"
 #include "formats/kept/layout.h"
@@ -37,15 +38,8 @@ typedef struct {
 static void find(LineSource *interface, uint64_t address, LineQuery query, LineSpan *span)
 {
     const KeptLines *lines = (const KeptLines *)interface;
-    size_t low = 0, high = lines->runs.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lines->runs.items[middle].code.high <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const LineRun *run = low < lines->runs.count ? &lines->runs.items[low] : NULL;
+    size_t ended = COUNT_LEADING(i, lines->runs.count, lines->runs.items[i].code.high <= address);
+    const LineRun *run = ended < lines->runs.count ? &lines->runs.items[ended] : NULL;
     span->depth = 0;
     span->end = !run ? UINT64_MAX : run->code.low > address ? run->code.low : run->code.high;
     if (!run || run->code.low > address)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "base/text.h"
 
@@ -113,15 +114,7 @@ static size_t first_start_from(const SymbolArray *starts, uint64_t address, size
 {
     if (hint < starts->count && starts->items[hint].address == address)
         return hint;
-    size_t low = 0, high = starts->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (starts->items[middle].address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_LEADING(i, starts->count, starts->items[i].address < address);
 }
 
 static int compare_addresses(const void *a, const void *b, const void *context)

@@ -1,6 +1,7 @@
 #include "formats/profile/gperftools_darwin.h"
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "base/text.h"
 
@@ -65,15 +66,8 @@ static void keep_text_segments(Recording *recording)
 static const Mapping *mapping_at(const Recording *recording, uint64_t address)
 {
     const Mapping *mappings = recording->mappings.items;
-    size_t low = 0, high = recording->mappings.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (mappings[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && address < mappings[low - 1].end ? &mappings[low - 1] : NULL;
+    size_t begun = COUNT_LEADING(i, recording->mappings.count, mappings[i].start <= address);
+    return begun && address < mappings[begun - 1].end ? &mappings[begun - 1] : NULL;
 }
 
 /* The library of _sigtramp, whose other functions are leaves such as memmove. */

@@ -2,6 +2,7 @@
  * graph or a list of modules. Every number has 64 bits, whatever the program's width. */
 #include <inttypes.h>
 
+#include "base/search.h"
 #include "formats/profile/reader.h"
 
 #define MAGIC UINT32_C(0x50524f46)
@@ -30,15 +31,7 @@ static const Mapping *loaded_mapping(const Reader *reader, size_t position)
 /* The position of the first loaded mapping that ends after `address`. */
 static size_t first_ending_after(const Reader *reader, uint64_t address)
 {
-    size_t low = 0, high = reader->loaded.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (loaded_mapping(reader, middle)->end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_LEADING(i, reader->loaded.count, loaded_mapping(reader, i)->end <= address);
 }
 
 static uint32_t mapping_at(const Reader *reader, uint64_t address)

@@ -1,4 +1,5 @@
 /* Runs an entry's call frame instructions as far as an address; see section 6.4.2 of DWARF 5. */
+#include "base/search.h"
 #include "formats/unwind/call_frames.h"
 
 #include "formats/unwind/opcodes.h"
@@ -147,15 +148,9 @@ static bool run(Program *program, Bytes instructions, uint64_t distance)
 
 static const FunctionEntry *entry_at(const CallFrames *frames, uint64_t address)
 {
-    size_t low = 0, high = frames->functions.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (frames->functions.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const FunctionEntry *entry = low ? &frames->functions.items[low - 1] : NULL;
+    size_t begun =
+        COUNT_LEADING(i, frames->functions.count, frames->functions.items[i].start <= address);
+    const FunctionEntry *entry = begun ? &frames->functions.items[begun - 1] : NULL;
     return entry && address - entry->start < entry->size ? entry : NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/output.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "names/demangle.h"
@@ -164,15 +165,8 @@ size_t image_extent_from(const Image *image, uint64_t address)
     if (!steps->count || address < extents->low)
         return 0;
     size_t step = (size_t)SMALLER((address - extents->low) >> steps->shift, steps->count - 1);
-    size_t low = steps->firsts[step], high = steps->firsts[step + 1];
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (extents[middle].high <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t first = steps->firsts[step], count = steps->firsts[step + 1] - first;
+    return first + COUNT_LEADING(i, count, extents[first + i].high <= address);
 }
 
 const Symbol *image_symbol_at(const Image *image, uint64_t address)

@@ -1,5 +1,6 @@
 #include "model/generated_code.h"
 
+#include "base/search.h"
 #include "base/text.h"
 
 bool mapping_is_anonymous(const Mapping *mapping)
@@ -9,16 +10,9 @@ bool mapping_is_anonymous(const Mapping *mapping)
 
 uint32_t generated_code_at(const GeneratedCode *code, uint64_t address)
 {
-    size_t low = 0, high = code->functions.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (code->functions.items[middle].high <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < code->functions.count && code->functions.items[low].low <= address ? (uint32_t)low
-                                                                                    : NO_INDEX;
+    const GeneratedFunction *functions = code->functions.items;
+    size_t at = COUNT_LEADING(i, code->functions.count, functions[i].high <= address);
+    return at < code->functions.count && functions[at].low <= address ? (uint32_t)at : NO_INDEX;
 }
 
 void generated_code_free(GeneratedCode *code)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "formats/named/apple/call_tree.h"
@@ -52,15 +53,8 @@ static Binary *mark_program(CallTree *tree)
 static Binary *image_at(const CallTree *tree, const TreeFrame *printed)
 {
     uint64_t address = printed->frame.address;
-    size_t low = 0, high = tree->images.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (tree->images.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    Binary *image = low && address ? &tree->images.items[low - 1] : NULL;
+    size_t begun = COUNT_LEADING(i, tree->images.count, tree->images.items[i].start <= address);
+    Binary *image = begun && address ? &tree->images.items[begun - 1] : NULL;
     if (!image || address < image->end)
         return image;
     bool is_namesake = printed->module && text_equal(printed->module, path_base(image->path));

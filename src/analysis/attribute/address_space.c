@@ -2,6 +2,7 @@
 
 #include "analysis/fit/evidence.h"
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "base/text.h"
 
@@ -176,15 +177,9 @@ void address_space_close(AddressSpace *space)
 
 static uint32_t mapping_at(const AddressSpace *space, uint64_t address)
 {
-    size_t low = 0, high = space->recording->mappings.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (space->mappings[space->by_address[middle]].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    uint32_t index = low ? space->by_address[low - 1] : NO_INDEX;
+    size_t begun = COUNT_LEADING(i, space->recording->mappings.count,
+                                 space->mappings[space->by_address[i]].start <= address);
+    uint32_t index = begun ? space->by_address[begun - 1] : NO_INDEX;
     return index != NO_INDEX && address < space->mappings[index].end ? index : NO_INDEX;
 }
 

@@ -4,6 +4,7 @@
 
 #include "arch/calls.h"
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/text.h"
 
 enum { UNKNOWN_PAGE = 4096 };
@@ -191,17 +192,13 @@ static LineRun find_run(Binding *binding, Extent region, uint64_t address, uint6
         *known = (uint32_t)binding->regions.count;
         read_runs(binding, region);
     }
-    uint32_t low = binding->regions.items[*known].first, high = binding->regions.items[*known].end;
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        if (binding->runs.items[middle].start <= address) {
-            low = middle;
-        } else {
-            high = middle;
-            *end = binding->runs.items[middle].start;
-        }
-    }
-    return binding->runs.items[low];
+    RegionRuns own = binding->regions.items[*known];
+    const LineRun *runs = &binding->runs.items[own.first];
+    size_t later = own.end - own.first - 1,
+           at = COUNT_LEADING(i, later, runs[i + 1].start <= address);
+    if (at < later)
+        *end = runs[at + 1].start;
+    return runs[at];
 }
 
 static uint32_t whole_symbol(Binding *binding, Extent region)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "model/activity.h"
@@ -135,15 +136,9 @@ static void list_openings(Joining *joining, const SampleArray *samples)
 /* The first opening that is not before this one. */
 static size_t position_of(const Joining *joining, Opening key)
 {
-    size_t low = 0, high = joining->openings.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_openings(&joining->openings.items[middle], &key, NULL) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const Opening *openings = joining->openings.items;
+    return COUNT_LEADING(i, joining->openings.count,
+                         compare_openings(&openings[i], &key, NULL) < 0);
 }
 
 /* One of the openings from `at` to `last`, each as often as its amount. */
@@ -154,14 +149,7 @@ static const Opening *draw(Joining *joining, size_t at, size_t last)
     double before = at ? openings[at - 1].amount : 0;
     joining->phase = fmod(joining->phase + golden_ratio, 1);
     double chosen = before + joining->phase * (openings[last].amount - before);
-    while (at < last) {
-        size_t middle = at + (last - at) / 2;
-        if (openings[middle].amount <= chosen)
-            at = middle + 1;
-        else
-            last = middle;
-    }
-    return &openings[at];
+    return &openings[at + COUNT_LEADING(i, last - at, openings[at + i].amount <= chosen)];
 }
 
 /* Whether an opening thread was sampled in a slice after `from`, up to `to`. */

@@ -3,6 +3,7 @@
 #include "analysis/select/steps.h"
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "model/activity.h"
@@ -74,17 +75,10 @@ static Stretches find_stretches(const Profile *profile, const bool *stays)
 
 static bool is_within(const Stretches *stretches, uint32_t process, uint32_t time)
 {
-    size_t low = 0, high = stretches->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_stretches(&stretches->items[middle], &(Interval){process, time, time}, NULL) >
-            0)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low && stretches->items[low - 1].process == process &&
-           stretches->items[low - 1].last >= time;
+    const Interval *items = stretches->items, moment = {process, time, time};
+    size_t begun =
+        COUNT_LEADING(i, stretches->count, compare_stretches(&items[i], &moment, NULL) <= 0);
+    return begun && items[begun - 1].process == process && items[begun - 1].last >= time;
 }
 
 void note_work_meanwhile(const Profile *profile, const bool *stays, Diagnostics *diagnostics)

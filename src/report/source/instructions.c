@@ -2,6 +2,7 @@
 
 #include "arch/disassemble.h"
 #include "base/numbers.h"
+#include "base/search.h"
 #include "model/extents.h"
 
 enum { NEAR = 12 };
@@ -76,13 +77,9 @@ bool instructions_read(Instructions *code, const Report *report, const Function 
 
 static Instruction *instruction_at(const Instructions *code, uint64_t address)
 {
-    size_t low = 0, high = code->count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        *(code->items[middle].address <= address ? &low : &high) = middle;
-    }
-    return high && address - code->items[low].address < code->items[low].size ? &code->items[low]
-                                                                              : NULL;
+    size_t begun = COUNT_LEADING(i, code->count, code->items[i].address <= address);
+    Instruction *last = begun ? &code->items[begun - 1] : NULL;
+    return last && address - last->address < last->size ? last : NULL;
 }
 
 const Instruction *instructions_add(Instructions *code, uint64_t address, double ticks)

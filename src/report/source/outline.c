@@ -1,5 +1,6 @@
 #include "report/source/outline.h"
 
+#include "base/search.h"
 #include "base/text.h"
 
 /* What has been seen since the last semicolon or brace outside any function. */
@@ -186,13 +187,6 @@ Outline outline_of(const Code *code)
 
 const Definition *outline_find(const Outline *outline, uint32_t line)
 {
-    size_t low = 0;
-    for (size_t high = outline->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (outline->items[middle].first <= line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && line <= outline->items[low - 1].last ? &outline->items[low - 1] : NULL;
+    size_t begun = COUNT_LEADING(i, outline->count, outline->items[i].first <= line);
+    return begun && line <= outline->items[begun - 1].last ? &outline->items[begun - 1] : NULL;
 }
