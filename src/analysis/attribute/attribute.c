@@ -5,8 +5,10 @@
 #include "analysis/attribute/job.h"
 #include "analysis/attribute/static_calls.h"
 #include "analysis/checks/checkup.h"
+#include "arch/calls.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "model/hook_names.h"
 
 static void job_free(Job *job)
 {
@@ -168,6 +170,35 @@ static bool has_program(const Profile *profile)
         if (module->is_program)
             return true;
     return false;
+}
+
+/* The C library defines mcount, and does not import it. */
+static bool imports_mcount(const Image *image)
+{
+    FOR_EACH (import, &image->imports)
+        if (!import->is_own && name_is_mcount(import->name))
+            return true;
+    return false;
+}
+
+/* Warns of a library whose -pg functions were sampled, though no call into it was counted. */
+static void check_library_counts(const Binding *binding, Diagnostics *diagnostics)
+{
+    const Image *image = binding->image;
+    if (!image || binding->profile->modules.items[binding->module].counts_calls ||
+        !imports_mcount(image))
+        return;
+    FOR_EACH (extent, &image->extents) {
+        if (!binding->symbols[extent->symbol].is_touched ||
+            !code_starts_with_mcount(image, *extent))
+            continue;
+        diagnose(
+            diagnostics, DIAG_UNCOUNTED_CALLS,
+            "code in %s that was compiled with -pg ran, but none of its calls were counted; load "
+            "it without RTLD_DEEPBIND or dlmopen, which bind it to the C library's mcount",
+            image->path);
+        return;
+    }
 }
 
 void attribution_finish(Attribution *attribution)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/attribute/binding.h"
-#include "analysis/attribute/findings.h"
+#include "analysis/checks/findings.h"
 #include "analysis/fit/fit.h"
 #include "model/module_finder.h"
 

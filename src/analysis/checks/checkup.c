@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "arch/calls.h"
 #include "base/text.h"
 
 enum { USUAL_BIN_WIDTH = 4 };
@@ -127,34 +126,6 @@ void check_recording(const Recording *recording, const Image *program, const Fin
         check_symbols(findings->program, findings, diagnostics);
     if (program)
         check_runtime_limits(recording, program, diagnostics);
-}
-
-/* The C library defines mcount, and does not import it. */
-static bool imports_mcount(const Image *image)
-{
-    FOR_EACH (import, &image->imports)
-        if (!import->is_own && name_is_mcount(import->name))
-            return true;
-    return false;
-}
-
-void check_library_counts(const Binding *binding, Diagnostics *diagnostics)
-{
-    const Image *image = binding->image;
-    if (!image || binding->profile->modules.items[binding->module].counts_calls ||
-        !imports_mcount(image))
-        return;
-    FOR_EACH (extent, &image->extents) {
-        if (!binding->symbols[extent->symbol].is_touched ||
-            !code_starts_with_mcount(image, *extent))
-            continue;
-        diagnose(
-            diagnostics, DIAG_UNCOUNTED_CALLS,
-            "code in %s that was compiled with -pg ran, but none of its calls were counted; load "
-            "it without RTLD_DEEPBIND or dlmopen, which bind it to the C library's mcount",
-            image->path);
-        return;
-    }
 }
 
 void add_cpu_time(CpuTime *run, CpuTime process)

@@ -1,16 +1,12 @@
 /* Says where a recording could mislead. */
 #pragma once
 
-#include "analysis/attribute/binding.h"
-#include "analysis/attribute/findings.h"
+#include "analysis/checks/findings.h"
 #include "model/recording.h"
 
 /* `program` is NULL if the recording's mappings were left to find it. */
 void check_recording(const Recording *recording, const Image *program, const Findings *findings,
                      const char *name, Diagnostics *diagnostics);
-
-/* Warns of a library whose -pg functions were sampled, though no call into it was counted. */
-void check_library_counts(const Binding *binding, Diagnostics *diagnostics);
 
 /* Adds a recording's CPU time to that of its run. */
 void add_cpu_time(CpuTime *run, CpuTime process);
