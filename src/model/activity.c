@@ -58,9 +58,14 @@ static Code module_code(const Module *module, bool has_mpi)
         return CODE_TBB;
     if (module->is_profiler || text_ends_with(path, ".ko") ||
         IS_LIBRARY(path, "[kernel*", "vmlinux", "[vdso*", "[unknown*", "[heap*", "[stack*",
-                   "[not sampled*", "libsystem_kernel"))
+                   "[not sampled*", "libsystem_kernel", "libanyprof"))
         return CODE_WAITING;
     return IS_LIBRARY(path, "libc", "libpthread", "ld", "libsystem_*") ? CODE_SYSTEM : CODE_OTHER;
+}
+
+bool module_is_system(const Module *module)
+{
+    return module_code(module, false) >= CODE_SYSTEM;
 }
 
 static bool holds_any(const char *text, const char *const *parts)

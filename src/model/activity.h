@@ -21,3 +21,5 @@ const char *activity_key(Activity activity);
 const char *activity_title(Activity activity);
 
 bool library_is_openmp(const char *path);
+/* The C library, the dynamic linker, the kernel or the profiler. */
+bool module_is_system(const Module *module);

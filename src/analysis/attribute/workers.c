@@ -5,21 +5,10 @@
 #include "base/numbers.h"
 #include "base/search.h"
 #include "base/sort.h"
-#include "base/text.h"
 #include "model/activity.h"
 
 /* The key under which all samples of the opening threads are listed, in a region or not. */
 #define ANY_BODY (NO_INDEX - 1)
-
-static bool is_system(const char *path)
-{
-    static const char *const starts[] = {"libc.so", "libc-2.",     "libpthread",
-                                         "ld-",     "libanyprof-", "["};
-    for (size_t i = 0; i < LENGTH_OF(starts); i++)
-        if (text_starts_with(path_base(path), starts[i]))
-            return true;
-    return false;
-}
 
 bool uses_openmp(const Recording *recording)
 {
@@ -210,8 +199,10 @@ void join_workers(Profile *profile, SampleArray *samples)
     AUTO_FREE uint8_t *codes = allocate(profile->modules.count, sizeof *codes);
     AUTO_FREE Standing *standings = allocate(profile->stacks.count, sizeof *standings);
     for (size_t i = 0; i < profile->modules.count; i++) {
-        const char *path = profile->modules.items[i].path;
-        codes[i] = library_is_openmp(path) ? CODE_OPENMP : is_system(path) ? CODE_SYSTEM : CODE_OWN;
+        const Module *module = &profile->modules.items[i];
+        codes[i] = library_is_openmp(module->path) ? CODE_OPENMP
+                   : module_is_system(module)      ? CODE_SYSTEM
+                                                   : CODE_OWN;
     }
     Joining joining = {.profile = profile, .codes = codes, .standings = standings};
     list_openings(&joining, samples);
