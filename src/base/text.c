@@ -162,6 +162,14 @@ const char *path_base(const char *path)
     return base;
 }
 
+bool path_ends_with(const char *path, const char *end)
+{
+    if (!text_ends_with(path, end))
+        return false;
+    const char *start = path + strlen(path) - strlen(end);
+    return start == path || start[-1] == '/' || start[-1] == '\\';
+}
+
 const char *path_folder(Arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/');

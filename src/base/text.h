@@ -42,6 +42,8 @@ static inline const char *plural(uint64_t count)
 
 /* What follows the last slash or, for paths recorded on Windows, backslash. */
 const char *path_base(const char *path);
+/* Whether `end` is some of its last components, or all of them. */
+bool path_ends_with(const char *path, const char *end);
 /* What precedes the last slash, or "." if there is none. */
 const char *path_folder(Arena *arena, const char *path);
 const char *path_join(Arena *arena, const char *folder, const char *name);

@@ -35,11 +35,7 @@ bool subject_has_name(const Subject *subject, NameTest *test, const void *contex
 
 static bool is_end_of_path(Arena *arena, const char *end, const char *path)
 {
-    path = path ? text_printable(arena, path) : "";
-    if (!text_ends_with(path, end))
-        return false;
-    const char *start = path + strlen(path) - strlen(end);
-    return start == path || strchr("/\\", start[-1]);
+    return path_ends_with(path ? text_printable(arena, path) : "", end);
 }
 
 /* Cuts `mark` and this number off the end of the text, if they are there. */

@@ -35,14 +35,6 @@ static Pattern parse_pattern(Arena *arena, const char *text, const char *colon)
     return pattern;
 }
 
-static bool file_matches(const char *path, const char *wanted)
-{
-    if (!path || !text_ends_with(path, wanted))
-        return false;
-    const char *start = path + strlen(path) - strlen(wanted);
-    return start == path || start[-1] == '/' || start[-1] == '\\';
-}
-
 /* Whether what follows a function's name is no more than its template and call arguments. */
 static bool is_only_arguments(const char *rest)
 {
@@ -92,7 +84,7 @@ typedef enum { AS_GNU, DEMANGLED, LABELLED, SHORTENED } Spelling;
 static bool matches(const Pattern *pattern, const Subject *subject, Spelling spelling)
 {
     if ((pattern->line && pattern->line != subject->line) ||
-        (pattern->file && !file_matches(subject->file, pattern->file)))
+        (pattern->file && !(subject->file && path_ends_with(subject->file, pattern->file))))
         return false;
     if (!pattern->name || text_equal(subject->symbol, pattern->name))
         return true;

@@ -93,7 +93,8 @@ double contrast_p_value(const Contrast *contrast)
                               : fmax(fmin(measured, blended), sampling_p_value(contrast));
 }
 
-bool contrast_could_show(const Contrast *contrast, double growth, double level)
+/* Whether a new mean of this growth would have had a p-value under `level`. */
+static bool contrast_could_show(const Contrast *contrast, double growth, double level)
 {
     double base = contrast->sides[SIDE_BASE].mean, mean = base * (1 + growth);
     if (contrast->is_share && mean > 1)

@@ -29,9 +29,7 @@ double contrast_margin(const Contrast *contrast);
 double contrast_p_value(const Contrast *contrast);
 /* Whether the samples fell too unevenly between the sides, either way, to be chance. */
 bool contrast_samples_differ(const Contrast *contrast);
-/* Whether a new mean of this growth would have had a p-value under `level`. */
-bool contrast_could_show(const Contrast *contrast, double growth, double level);
-/* The smallest such growth, or INFINITY. */
+/* The smallest growth that would have had a p-value under `level`, or INFINITY. */
 double contrast_detectable(const Contrast *contrast, double level);
 /* How many trials a side would show the growth; 0 if no practical number would. */
 size_t contrast_trials_needed(const Contrast *contrast, double growth, double level);

@@ -58,13 +58,9 @@ static SampleArray sum_by_clock(const Profile *profile)
     for (uint32_t i = 0; i < count; i++)
         sums.items[i].clock = i;
     const SampleArray *arrays[] = {&profile->samples, &profile->other_samples};
-    for (size_t i = 0; i < LENGTH_OF(arrays); i++) {
-        FOR_EACH (sample, arrays[i]) {
-            Sample *sum = &sums.items[sample->clock];
-            sum->weight = saturating_add(sum->weight, sample->weight);
-            sum->count += SMALLER(sample->count, UINT32_MAX - sum->count);
-        }
-    }
+    for (size_t i = 0; i < LENGTH_OF(arrays); i++)
+        FOR_EACH (sample, arrays[i])
+            sample_add(&sums.items[sample->clock], sample);
     return sums;
 }
 
