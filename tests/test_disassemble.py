@@ -116,3 +116,9 @@ def test_another_machine_is_named_as_the_reason():
     folder = FIXTURES / "elf/s390x"
     result = anyprof("--disassemble", "--source=leaf", folder / "program", folder / "gmon.out")
     assert "only x86 and AArch64" in result.stderr
+
+
+def test_one_reason_is_given_once():
+    Path("stacks.folded").write_text("main;hot 5\nmain;warm 3\nmain;cool 2\n")
+    [warning] = anyprof("--disassemble", "stacks.folded").stderr.splitlines()
+    assert "hot and 2 other functions" in warning and "[no-instructions]" in warning

@@ -297,14 +297,31 @@ static void add_calls(const GprofText *text, HotFunctions *chosen, const uint32_
     }
 }
 
-static void read_instructions(HotFunction *hot)
+/* One warning for each reason, however many functions it holds for. */
+static void read_instructions(const GprofText *text, HotFunctions *chosen)
 {
-    const GprofText *text = hot->text;
-    Error reason;
-    if (!instructions_read(&hot->code, text->report, hot->function, inlined_line_of(text->options),
-                           &reason))
+    typedef struct {
+        const char *first;
+        size_t others;
+    } Unread;
+    AUTO_FREE Unread *unread = allocate(chosen->count, sizeof *unread);
+    CLEANUP(string_set_free) StringSet reasons = {0};
+    FOR_EACH (hot, chosen) {
+        Error reason;
+        if (instructions_read(&hot->code, text->report, hot->function,
+                              inlined_line_of(text->options), &reason))
+            continue;
+        Unread *known = &unread[string_set_add(&reasons, reason.message)];
+        *known = known->first ? (Unread){known->first, known->others + 1}
+                              : (Unread){hot->function->name, 0};
+    }
+    for (size_t i = 0; i < reasons.strings.count; i++) {
+        AUTO_FREE char *others =
+            format_string(" and %zu other function%s", unread[i].others, plural(unread[i].others));
         diagnose(text->report->diagnostics, DIAG_NO_INSTRUCTIONS,
-                 "the instructions of %s are not shown: %s", hot->function->name, reason.message);
+                 "the instructions of %s%s are not shown: %s", unread[i].first,
+                 unread[i].others ? others : "", reasons.strings.items[i]);
+    }
 }
 
 void write_hot_source(const GprofText *text, Output *out)
@@ -313,11 +330,10 @@ void write_hot_source(const GprofText *text, Output *out)
     const Profile *profile = graph->profile;
     AUTO_ARRAY HotFunctions chosen = choose_functions(text);
     AUTO_FREE uint32_t *place_of = allocate_indexes(profile->functions.count);
-    for (uint32_t i = 0; i < chosen.count; i++) {
+    for (uint32_t i = 0; i < chosen.count; i++)
         place_of[chosen.items[i].index] = i;
-        if (text->options->disassembles)
-            read_instructions(&chosen.items[i]);
-    }
+    if (text->options->disassembles)
+        read_instructions(text, &chosen);
     FOR_EACH (sample, &profile->samples) {
         uint32_t place = place_of[profile->locations.items[sample->location].function];
         if (place < chosen.count)

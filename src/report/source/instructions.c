@@ -59,10 +59,10 @@ bool instructions_read(Instructions *code, const Report *report, const Function 
     Bytes bytes = image ? image_code_at(image, function->address) : (Bytes){0};
     if (!module->address_step || !bytes.size)
         return FAIL(error,
-                    "that needs its binary, and the samples' addresses as they were recorded");
+                    "that needs the binary, and the samples' addresses as they were recorded");
     Extent region = image_region_at(image, function->address);
     if (region.symbol == NO_INDEX)
-        return FAIL(error, "nothing tells where its first instruction is");
+        return FAIL(error, "no symbol tells where the first one is");
     CLEANUP(disassembler_close)
     Disassembler *disassembler = disassembler_open(image->target, error);
     if (!disassembler)
