@@ -197,8 +197,12 @@ def test_a_thousand_processes_fit_one_screen():
     assert top("--by=process", "--limit=0", "program", "run").count("gmon.out.") == 1024 + 2
 
 
-def test_a_flat_profile_has_no_totals():
-    flat_report("flat.txt", {"main": 1.0, "work": 2.0}, {"work": 5})
+@pytest.mark.parametrize("kind", ["counts", "no counts", "cachegrind"])
+def test_a_flat_profile_has_no_totals(kind):
+    flat_report("flat.txt", {"main": 1.0, "work": 2.0}, {"work": 5} if kind == "counts" else None)
+    if kind == "cachegrind":
+        costs = "fl=a.c\nfn=main\n1 1\nfn=work\n2 2\n"
+        Path("flat.txt").write_text(f"cmd: ./a.out\nevents: Ir\n{costs}summary: 3\n")
     assert "Total" not in anyprof("--format=top", "flat.txt").stdout
     assert [(row["self"], row["children"]) for row in csv_rows("flat.txt")] == [
         ("2", ""),

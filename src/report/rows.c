@@ -172,11 +172,21 @@ static void qualify_twins(Rows *rows, const Profile *profile)
     }
 }
 
+static bool are_functions(RowKind kind)
+{
+    return kind == BY_FUNCTION || rows_are_parts(kind);
+}
+
+static bool has_totals(const Profile *profile, RowKind kind)
+{
+    return profile_has_stacks(profile) || (are_functions(kind) && profile_names_callers(profile));
+}
+
 Rows rows_make(const Report *report, RowKind kind)
 {
     AUTO_FREE uint32_t *places = allocate(report->profile->locations.count, sizeof *places);
     Grouping grouping = {.graph = report->graph, .kind = kind, .row_of_location = places};
-    bool is_by_function = kind == BY_FUNCTION || rows_are_parts(kind);
+    bool is_by_function = are_functions(kind);
     if (is_by_function)
         group_by_function(&grouping);
     else
@@ -186,8 +196,7 @@ Rows rows_make(const Report *report, RowKind kind)
         measure_totals(&grouping);
 
     Rows rows = grouping.rows;
-    bool hides_callers = report->profile->calls.count && !profile_names_callers(report->profile);
-    rows.has_totals = (is_by_function && !hides_callers) || report->graph->has_stacks;
+    rows.has_totals = has_totals(report->profile, kind);
     rows.count = 0;
     FOR_EACH (row, &grouping.rows)
         if (is_worth_showing(report, row, kind))
@@ -237,11 +246,9 @@ bool rows_check(const Report *report, Error *error)
 {
     const ReportOptions *options = report->options;
     const Profile *profile = report->profile;
-    bool is_by_function = options->rows == BY_FUNCTION || rows_are_parts(options->rows);
-    if (options->sorts_by_total && !profile_has_stacks(profile) &&
-        !(is_by_function && profile_names_callers(profile)))
+    if (options->sorts_by_total && !has_totals(profile, options->rows))
         return FAIL(error, "--sort=total: the profile has no %s, so these rows have no totals",
-                    is_by_function ? "stacks or callers" : "stacks");
+                    are_functions(options->rows) ? "stacks or callers" : "stacks");
     return !rows_are_parts(options->rows) ||
            split_check(profile, rows_split_options(report), error);
 }

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Row *items;
     size_t count, capacity;
-    bool has_totals; /* Only functions have them without stacks. */
+    bool has_totals; /* Without stacks only functions have them, and only if callers are known. */
     Arena arena;
 } Rows;
 

@@ -18,7 +18,7 @@ import { Stacks } from "./stacks.js";
  * @property {true} [hasSamples] The cells are samples, and not an estimate from calls.
  * @property {true} [hasStacks]
  * @property {true} [isMeasured] Time in callees comes from stacks or calls' costs, not from counts.
- * @property {true} [hasTotals] A saved flat profile does not say who called whom, so it has none.
+ * @property {true} [hasTotals] A profile that does not say who called whom has none.
  * @property {Module[]} modules
  * @property {Fn[]} functions With the most self time first.
  * @property {number} listed The functions after so many are listed only while they have time.
