@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.command import PROGRAMS, anyprof, build, build_and_run, functions, report, run
+from support.diff import diff, pair, rows
 from support.command import self_times, snapshot, symbol_table, tool
 from support.profiles import Gperftools
 from support.recorder import needs_recorder, record
@@ -113,6 +114,16 @@ def test_code_without_a_symbol_has_its_library_and_its_way_in():
         assert self_times(snapshot(f"--focus={typed}", *inputs)) == {name: 1}
         assert flat_samples(f"-p{typed}", *inputs) == {100}
     assert name.replace("libinner.so.1+", "<unknown ") in report("-b", "-p", *inputs)
+
+
+def test_a_comparison_names_such_code_as_the_reports_do():
+    name, inputs = stripped_library()
+    assert f" {name}\n" in report("diff", *inputs, "--vs", *inputs)
+    assert pair(rows(diff(*inputs, "--vs", *inputs))[name], "self") == (1, 1)
+    Path("old.json").write_text(report("--format=json", *inputs))
+    moved = Path("old.json").read_text().replace(f"<unknown {name.split('+')[1]}>", "<unknown 0x9>")
+    Path("new.json").write_text(moved)
+    assert " libinner.so.1+0xN\n" in report("diff", "old.json", "new.json")
 
 
 @needs_recorder

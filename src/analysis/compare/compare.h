@@ -52,6 +52,7 @@ typedef struct {
     const char *qualifier;
     uint32_t key; /* What Comparison.keys calls it. */
     bool is_in_library;
+    bool says_module;  /* Its name does, as libz.so.1+0x4990. */
     bool is_well_seen; /* By calls or many samples, so that a side cannot lack it by chance. */
     Means sides[SIDE_COUNT];
     Change time;  /* Of `self` or, when normalizing, of `share`. */

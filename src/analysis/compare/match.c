@@ -1,13 +1,14 @@
 #include "analysis/compare/match.h"
 
 #include "base/numbers.h"
+#include "names/invented.h"
 #include "names/match_names.h"
 
 /* The identities of one module and name. */
 typedef struct {
-    const char *name;
+    const char *name, *library;
     unsigned file_depth;
-    bool lacks_file;
+    bool lacks_file, spans_modules;
 } Namesakes;
 
 typedef struct {
@@ -27,11 +28,13 @@ static uint32_t *group_namesakes(const Trials *trials, NamesakesArray *groups)
                                        trials->lacks_modules ? 0 : (uintptr_t)identity->library);
         if (*slot == NO_INDEX) {
             *slot = (uint32_t)groups->count++;
-            groups->items[*slot].name = identity->name;
+            groups->items[*slot] =
+                (Namesakes){.name = identity->name, .library = identity->library};
         }
         Namesakes *group = &groups->items[group_of[i] = *slot];
         group->file_depth = LARGER(group->file_depth, identity->file_depth);
         group->lacks_file |= !identity->file;
+        group->spans_modules |= group->library != identity->library;
     }
     return group_of;
 }
@@ -48,6 +51,21 @@ static void note_inseparable(const NamesakesArray *groups, Diagnostics *diagnost
                  "the functions called %s are added together, as their source files are unknown%s; "
                  "build with -g to tell them apart",
                  example, count > 1 ? ", and so are others that share a name" : "");
+}
+
+/* As in the reports, unless the row adds up the code of several modules. `rows` has the groups. */
+static void name_unnamed_code(Comparison *comparison, Trials *trials, const NamesakesArray *groups,
+                              const PairMap *rows)
+{
+    CLEANUP(arena_free) Arena scratch = {0};
+    FOR_EACH (entry, &rows->entries) {
+        ComparedFunction *row = &comparison->functions.items[entry->value];
+        row->says_module =
+            symbol_is_unnamed_code(row->name) && !groups->items[entry->first].spans_modules;
+        if (row->says_module)
+            row->name = string_set_intern(&trials->strings,
+                                          unnamed_code_name(&scratch, row->name, row->module));
+    }
 }
 
 uint32_t *match_functions(Comparison *comparison, Trials *trials, Diagnostics *diagnostics)
@@ -79,5 +97,6 @@ uint32_t *match_functions(Comparison *comparison, Trials *trials, Diagnostics *d
         if (identity->file)
             row->file = identity->file;
     }
+    name_unnamed_code(comparison, trials, &groups, &rows);
     return row_of;
 }

@@ -48,7 +48,7 @@ const char **diff_labels(Arena *arena, const Comparison *comparison, size_t coun
     for (size_t i = 0; i < count; i++) {
         if (rows[i].qualifier)
             labels[i] = arena_format(arena, "%s (%s)", labels[i], rows[i].qualifier);
-        if (rows[i].is_in_library)
+        if (rows[i].is_in_library && !rows[i].says_module)
             labels[i] = arena_format(arena, "%s [%s]", labels[i], rows[i].module);
     }
     return labels;
