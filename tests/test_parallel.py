@@ -139,6 +139,48 @@ def test_only_what_noise_cannot_explain_is_marked(work, is_marked):
     assert ("Most loaded" in text, "! " in text) == (is_marked, is_marked)
 
 
+@pytest.mark.parametrize("work", [[22] + [2] * 7, [6] + [2] * 7, [3, 0], [160, 80]])
+def test_the_page_marks_what_the_summary_does(page, work):
+    path = job(*work)
+    page.show(path, view="processes")
+    is_marked = max(work) > 20
+    assert ("Most loaded" in anyprof("--by=process", path).stdout) == is_marked
+    imbalance = f"{max(work) * len(work) / sum(work):.2f}×"
+    assert page.texts("#heat mark") == [imbalance] * 2 * is_marked
+
+
+def test_the_page_judges_own_work_in_any_selection(page):
+    def rank(number, work, wait):
+        copy = {"main solve c:memcpy": 10, "main solve mpi:MPI_Wait c:memcpy": wait}
+        stacks = {"main solve relax": work, "main mpi:MPI_Barrier pal:spin": wait, **copy}
+        return number, number, stacks
+
+    path = write_run(rank(1, 30, 80), rank(2, 190, 1), (3, 3, {"main c:poll": 1}))
+    page.show(path, view="processes")
+    assert page.rows("#heat tbody tr") == [
+        ["Own work", "0.40 s", "2.00 s", "0.01 s", "1.67×"],
+        ["relax", "0.30 s", "1.90 s", "0.00 s", "1.73×"],
+        ["memcpy", "0.10 s", "0.10 s", "0.00 s", "1.00×"],
+        ["poll", "0.00 s", "0.00 s", "0.01 s", "–"],
+        ["spin", "0.80 s", "0.01 s", "0.00 s", "–"],
+    ]
+    page.show(path, view="processes", narrow="hide function relax")
+    assert page.rows("#heat tbody tr")[0] == ["Own work", "0.10 s", "0.10 s", "0.01 s", "1.00×"]
+
+
+def test_the_page_judges_own_work_without_stacks(page):
+    for rank, (work, wait) in enumerate([(100, 210), (300, 10)], 1):
+        Path(f"callgrind.out.{rank}").write_text(
+            f"# callgrind format\npid: {rank}\ncmd: app\nevents: Ir\n"
+            f"ob=/opt/app\nfn=main\n1 {work}\n"
+            f"cob=/opt/libmpi.so.40\ncfn=MPI_Wait\ncalls=1 1\n1 {wait}\n"
+            f"ob=/opt/libmpi.so.40\nfn=MPI_Wait\n1 {wait}\ntotals: {work + wait}\n"
+        )
+    page.show("callgrind.out.1", "callgrind.out.2", view="processes")
+    shown = [(row[0], row[-1]) for row in page.rows("#heat tbody tr")]
+    assert shown == [("Own work", "1.50×"), ("main", "1.50×"), ("MPI_Wait", "–")]
+
+
 def test_the_threads_of_mpi_do_not_lower_the_mean():
     workers = [(rank, rank, {"main relax": 200}) for rank in (10, 20)]
     helpers = [(rank, rank + 1, {"c:start_thread pal:engine mpi:poll": 5}) for rank in (10, 20)]

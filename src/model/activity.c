@@ -148,9 +148,8 @@ typedef struct {
     bool is_waiting; /* A pool has entered the system, and nothing has been called back since. */
 } Standing;
 
-static Standing advance(const Sorting *sorting, Standing caller, uint32_t location)
+static Standing advance(const Sorting *sorting, Standing caller, uint32_t function)
 {
-    uint32_t function = function_at(sorting->profile, location);
     uint32_t module = sorting->profile->functions.items[function].module;
     Code code = sorting->codes[function];
     const Standing own = {ACTIVITY_OWN, false};
@@ -164,11 +163,6 @@ static Standing advance(const Sorting *sorting, Standing caller, uint32_t locati
         return code == CODE_YIELD ? (Standing){ACTIVITY_UNPLACED, false} : caller;
     /* A region that ends with a jump to memset or free has left no frame of its own. */
     return code == CODE_SYSTEM && !caller.is_waiting ? own : (Standing){caller.activity, true};
-}
-
-static Standing standing_at(const Standing *standings, uint32_t stack)
-{
-    return stack == NO_INDEX ? (Standing){ACTIVITY_UNPLACED, false} : standings[stack];
 }
 
 static void find_users_of_mpi(Sorting *sorting)
@@ -185,7 +179,7 @@ static void find_users_of_mpi(Sorting *sorting)
     }
 }
 
-uint8_t *sample_activities(const Profile *profile)
+ActivityStep *activity_steps(const Profile *profile)
 {
     AUTO_FREE uint8_t *codes = allocate(profile->functions.count, sizeof *codes);
     AUTO_FREE bool *uses_mpi = allocate(profile->modules.count, sizeof *uses_mpi);
@@ -193,18 +187,40 @@ uint8_t *sample_activities(const Profile *profile)
     Sorting sorting = {profile, codes, uses_mpi, holds_mpi};
     if (!find_codes(&sorting))
         return NULL;
-    AUTO_FREE Standing *standings = allocate(profile->stacks.count, sizeof *standings);
     find_users_of_mpi(&sorting);
-    for (size_t i = 0; i < profile->stacks.count; i++) {
-        const Stack *stack = &profile->stacks.items[i];
-        standings[i] = advance(&sorting, standing_at(standings, stack->caller), stack->location);
+    ActivityStep *steps = allocate(profile->functions.count, sizeof *steps);
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        for (unsigned state = 0; state < ACTIVITY_STATES; state++) {
+            Standing next =
+                advance(&sorting, (Standing){state % ACTIVITY_COUNT, state >= ACTIVITY_COUNT}, i);
+            steps[i].next[state] = next.activity + (next.is_waiting ? ACTIVITY_COUNT : 0);
+        }
     }
+    return steps;
+}
+
+/* `states` is by stack. */
+static uint8_t state_at(const Profile *profile, const ActivityStep *steps, const uint8_t *states,
+                        Stack frame)
+{
+    uint8_t caller = frame.caller == NO_INDEX ? ACTIVITY_UNPLACED : states[frame.caller];
+    return steps[function_at(profile, frame.location)].next[caller];
+}
+
+uint8_t *sample_activities(const Profile *profile)
+{
+    AUTO_FREE ActivityStep *steps = activity_steps(profile);
+    if (!steps)
+        return NULL;
+    AUTO_FREE uint8_t *states = allocate(profile->stacks.count, sizeof *states);
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        states[i] = state_at(profile, steps, states, profile->stacks.items[i]);
     uint8_t *activities = allocate(profile->samples.count, sizeof *activities);
     bool has_runtime = false;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const Sample *sample = &profile->samples.items[i];
-        activities[i] =
-            advance(&sorting, standing_at(standings, sample->stack), sample->location).activity;
+        activities[i] = state_at(profile, steps, states, (Stack){sample->location, sample->stack}) %
+                        ACTIVITY_COUNT;
         has_runtime |= activities[i] != ACTIVITY_OWN && activities[i] != ACTIVITY_UNPLACED;
     }
     if (has_runtime)

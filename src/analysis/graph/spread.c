@@ -50,14 +50,6 @@ static Spread tally_finish(Tally *tally, size_t processes)
     return spread;
 }
 
-double *part_amounts(const Split *split)
-{
-    double *amounts = allocate(split->parts.count, sizeof *amounts);
-    for (size_t i = 0; i < split->parts.count; i++)
-        amounts[i] = part_amount(split, i);
-    return amounts;
-}
-
 Spread spread_of_times(const double *times, size_t count)
 {
     Tally tally = {0};

@@ -10,9 +10,6 @@ typedef struct {
     size_t count;     /* Of the parts that it is over. */
 } Spread;
 
-/* The caller frees it. */
-double *part_amounts(const Split *split);
-
 Spread spread_of_times(const double *times, size_t count);
 
 /* Over all parts but the bystanders. */

@@ -232,7 +232,7 @@ bool html_write(const Report *report, Output *out, UNUSED Error *error)
         data_estimate(&page.data, &index, &flame);
     add_source(&page, report, &lines.times);
     data_code(&page.data, &code, page.graph, &page.files);
-    data_processes(&page.data, report->graph, &page.rows);
+    data_processes(&page.data, report->graph, &page.rows, &page.functions);
     data_diagnostics(&page.data, report->diagnostics);
     json_close(&page.data, '}');
     put_page_with_data(out, (const char *)PAGE, &page.text);

@@ -4,6 +4,6 @@
 #include "base/json_output.h"
 #include "report/rows.h"
 
-/* Writes "processes", and "heat" unless the page can work that out from its samples. `rows` are by
- * function; the page numbers its functions in their order. */
-void data_processes(Json *data, const Graph *graph, const Rows *rows);
+/* Writes "processes" and "bystanders"; then "heat", or else what the page needs to work that out
+ * from its samples. `functions` are the page's, and begin with those of `rows`. */
+void data_processes(Json *data, const Graph *graph, const Rows *rows, const IndexArray *functions);

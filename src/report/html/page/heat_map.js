@@ -98,15 +98,16 @@ function heatCells(profile, { times, fullest }) {
  * @param {Profile} profile
  * @param {string[]} processes
  * @param {ScaledRow} row
+ * @param {boolean} isParallel
  */
-function heatRow(profile, processes, row) {
+function heatRow(profile, processes, row, isParallel) {
   const { functions } = profile.data;
   const fn = row.fn === null ? null : functions[row.fn];
-  const label = fn?.label ?? "All functions";
+  const label = fn?.label ?? (isParallel ? "Own work" : "All functions");
   const name = fn ? button("", () => profile.choose(fn), shortName(fn)) : label;
   const isStrip = processes.length > MOST_CELLS;
   const spread = isStrip ? [row.minimum, row.median, row.maximum] : [];
-  const imbalance = `${row.imbalance.toFixed(2)}×`;
+  const imbalance = Number.isNaN(row.imbalance) ? "–" : `${row.imbalance.toFixed(2)}×`;
   return element(
     "tr",
     "",
@@ -144,18 +145,20 @@ export function showHeatMap(profile) {
   const hint = "Touch a strip, or use the arrow keys on it, to read one process.";
   const body = element("tbody", "");
   /** @type {ReturnType<typeof heatTable>} */
-  let table = { processes: [], rows: [], problem: "" };
+  let table = { processes: [], rows: [], isParallel: false, problem: "" };
   const build = whenChanged((/** @type {unknown} */ _, /** @type {string} */ shade) => {
-    const { processes, rows, problem } = (table = heatTable(profile));
+    const { processes, rows, isParallel, problem } = (table = heatTable(profile));
     const isStrip = processes.length > MOST_CELLS;
     // Strips have no figures, so there the colour alone must show a row's differences.
     const isByRow = shade ? shade === "row" : isStrip;
-    const hottest = Math.max(...rows.slice(1).map(({ maximum }) => maximum));
+    const largest = (/** @type {(typeof rows)[0]} */ { times }) =>
+      times.reduce((most, time) => Math.max(most, time), Number.MIN_VALUE);
+    const hottest = Math.max(...rows.slice(1).map(largest));
     const fullest = (/** @type {(typeof rows)[0]} */ row) =>
-      isByRow || row.fn === null ? row.maximum : hottest;
+      isByRow || row.fn === null ? largest(row) : hottest;
     fill(
       body,
-      rows.map((row) => heatRow(profile, processes, { ...row, fullest: fullest(row) })),
+      rows.map((row) => heatRow(profile, processes, { ...row, fullest: fullest(row) }, isParallel)),
     );
     fill(byId("heat"), [element("thead", "", heatHeader(processes)), body]);
     fill(byId("heat-detail"), [element("span", "faint", hint)]);
@@ -164,6 +167,7 @@ export function showHeatMap(profile) {
     byId("heat-bar").hidden = byId("heat-box").hidden = Boolean(problem);
     byId("heat-detail").hidden = !isStrip || Boolean(problem);
     byId("heat-many").hidden = picker.hidden = processes.length < 2;
+    byId("heat-parallel").hidden = !isParallel;
     byId("heat-one").hidden = processes.length > 1;
     picker.value = isByRow ? "row" : "map";
   });

@@ -33,7 +33,10 @@ import { Stacks } from "./stacks.js";
  * @property {Instruction[][]} code Of the first functions.
  * @property {SourceFile[]} files
  * @property {string[]} processes
- * @property {HeatRow[]} [heat] Absent if the samples give it.
+ * @property {number[]} [bystanders] Processes such as a launcher, which never share the work.
+ * @property {Heat} [heat] Absent if the samples give it.
+ * @property {number[]} [activitySteps] For that, those of src/model/activity.h, function after
+ *   function. Absent if none is a run-time's.
  * @property {import("./shell.js").Diagnostic[]} diagnostics
  */
 
@@ -122,6 +125,13 @@ import { Stacks } from "./stacks.js";
  * @typedef {object} HeatRow
  * @property {number | null} fn Null for all functions together.
  * @property {number[]} times By process.
+ * @property {boolean} [isRuntime] It has no own work, so its spread says nothing of the load.
+ */
+
+/**
+ * @typedef {object} Heat
+ * @property {HeatRow[]} rows
+ * @property {boolean} [isParallel] The rows that are no run-time's hold only own work.
  */
 
 /** @typedef {{owner: number, calls: number, time: number}} Neighbour */
