@@ -27,6 +27,11 @@ bool bytes_start_with(Bytes bytes, const void *prefix, size_t size)
     return bytes.size >= size && (!size || memcmp(bytes.data, prefix, size) == 0);
 }
 
+bool bytes_contain(Bytes bytes, const char *text)
+{
+    return bytes.size && memmem(bytes.data, bytes.size, text, strlen(text));
+}
+
 bool bytes_equal(Bytes a, Bytes b)
 {
     return a.size == b.size && bytes_start_with(a, b.data, b.size);

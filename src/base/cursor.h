@@ -32,6 +32,7 @@ bool bytes_slice(Bytes bytes, uint64_t offset, uint64_t size, Bytes *part);
 /* The NUL-terminated string at `offset`, or NULL if it does not end within `bytes`. */
 const char *bytes_string_at(Bytes bytes, uint64_t offset);
 bool bytes_start_with(Bytes bytes, const void *prefix, size_t size);
+bool bytes_contain(Bytes bytes, const char *text);
 bool bytes_equal(Bytes a, Bytes b);
 
 static inline size_t cursor_left(const Cursor *cursor)

@@ -25,13 +25,6 @@ void text_file_close(TextFile *text)
     *text = (TextFile){0};
 }
 
-size_t text_file_find(Bytes text, size_t from, const char *word)
-{
-    const uint8_t *found =
-        from < text.size ? memmem(text.data + from, text.size - from, word, strlen(word)) : NULL;
-    return found ? (size_t)(found - text.data) : text.size;
-}
-
 size_t text_file_line_at(Bytes text, size_t offset)
 {
     size_t line = 1;

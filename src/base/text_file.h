@@ -14,8 +14,6 @@ typedef struct {
 bool text_file_open(TextFile *text, Bytes bytes, Error *error);
 void text_file_close(TextFile *text);
 
-/* Returns the offset of the first `word` at or after `from`, or else the size of the text. */
-size_t text_file_find(Bytes text, size_t from, const char *word);
 /* Counts from 1. */
 size_t text_file_line_at(Bytes text, size_t offset);
 

@@ -10,8 +10,7 @@
 static bool lists(const char *list, const char *line)
 {
     CLEANUP(file_close) File file = {0};
-    return file_open_regular(&file, list, &(Error){0}) && file.bytes.size &&
-           memmem(file.bytes.data, file.bytes.size, line, strlen(line));
+    return file_open_regular(&file, list, &(Error){0}) && bytes_contain(file.bytes, line);
 }
 
 /* A package may have in /lib what a recording has in /usr/lib. */

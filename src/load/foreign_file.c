@@ -44,11 +44,6 @@ static const Signature signatures[] = {
      "copy the original as a binary file"},
 };
 
-static bool contains(Bytes bytes, const char *text)
-{
-    return memmem(bytes.data, bytes.size, text, strlen(text)) != NULL;
-}
-
 static bool is_text(Bytes bytes)
 {
     for (size_t i = 0; i < bytes.size; i++) {
@@ -62,11 +57,11 @@ static bool is_text(Bytes bytes)
 static const char *describe_text(Bytes head)
 {
     if (bytes_start_with(head, MAGIC("#!")))
-        return contains(head, "libtool")
+        return bytes_contain(head, "libtool")
                    ? "a libtool wrapper script; name the real program, which is in the .libs "
                      "folder beside it"
                    : "a script; name the compiled program that it runs";
-    if (contains(head, "<!DOCTYPE html") || contains(head, "<!doctype html"))
+    if (bytes_contain(head, "<!DOCTYPE html") || bytes_contain(head, "<!doctype html"))
         return "a web page; if it was meant to be a download, fetch the raw file instead";
     return "plain text, but in no format that anyprof(1) lists; " TEXT_ADVICE;
 }

@@ -77,8 +77,7 @@ static bool take_rows(const Export *job, File *xml)
 {
     static const char row[] = "<row";
     Error ignored;
-    bool has_rows = file_open_regular(xml, job->output, &ignored) && xml->bytes.size &&
-                    memmem(xml->bytes.data, xml->bytes.size, row, strlen(row));
+    bool has_rows = file_open_regular(xml, job->output, &ignored) && bytes_contain(xml->bytes, row);
     if (!has_rows) {
         file_close(xml);
         *xml = (File){0};

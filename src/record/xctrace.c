@@ -93,8 +93,7 @@ static bool has_rows(const char *report)
     Error absent;
     if (!stream_open(&stream, report, &absent))
         return false;
-    Bytes head = stream_peek(&stream, 1 << 20);
-    return head.size && memmem(head.data, head.size, row, strlen(row));
+    return bytes_contain(stream_peek(&stream, 1 << 20), row);
 }
 
 static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type,

@@ -469,18 +469,13 @@ static bool read_export(Reading *reading, Error *error)
     return true;
 }
 
-static bool contains(Bytes head, const char *text)
-{
-    return memmem(head.data, head.size, text, strlen(text)) != NULL;
-}
-
 static bool recognise(Bytes head)
 {
     size_t start = 0;
     while (start < head.size && head.data[start] && strchr(" \t\r\n", head.data[start]))
         start++;
     return start < head.size && head.data[start] == '<' &&
-           (contains(head, "<trace-query-result") || contains(head, "<trace-toc"));
+           (bytes_contain(head, "<trace-query-result") || bytes_contain(head, "<trace-toc"));
 }
 
 const StreamFormat xctrace_format = {"an export by xctrace", STANDING_RECORDING, false, recognise,

@@ -262,7 +262,7 @@ static bool read_report(Reading *reading, Error *error)
     if (!stream_load(reading->stream, &file, error) || !read_tables(&tables, file.bytes, error))
         return false;
     build_profile(reading->profile, &tables, reading->path);
-    if (text_file_find(file.bytes, 0, MISMATCH_MARK) < file.bytes.size)
+    if (bytes_contain(file.bytes, MISMATCH_MARK))
         diagnose(reading->diagnostics, DIAG_EXECUTABLE_MISMATCH,
                  "%s was made with --allow-mismatch, so its figures may belong to other functions",
                  reading->path);
