@@ -3,22 +3,12 @@
 #include <math.h>
 
 #include "base/numbers.h"
+#include "base/search.h"
 #include "base/sort.h"
-#include "base/text.h"
 #include "model/activity.h"
 
 /* The key under which all samples of the opening threads are listed, in a region or not. */
 #define ANY_BODY (NO_INDEX - 1)
-
-static bool is_system(const char *path)
-{
-    static const char *const starts[] = {"libc.so", "libc-2.",     "libpthread",
-                                         "ld-",     "libanyprof-", "["};
-    for (size_t i = 0; i < LENGTH_OF(starts); i++)
-        if (text_starts_with(path_base(path), starts[i]))
-            return true;
-    return false;
-}
 
 bool uses_openmp(const Recording *recording)
 {
@@ -135,15 +125,9 @@ static void list_openings(Joining *joining, const SampleArray *samples)
 /* The first opening that is not before this one. */
 static size_t position_of(const Joining *joining, Opening key)
 {
-    size_t low = 0, high = joining->openings.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_openings(&joining->openings.items[middle], &key, NULL) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const Opening *openings = joining->openings.items;
+    return COUNT_LEADING(i, joining->openings.count,
+                         compare_openings(&openings[i], &key, NULL) < 0);
 }
 
 /* One of the openings from `at` to `last`, each as often as its amount. */
@@ -154,14 +138,7 @@ static const Opening *draw(Joining *joining, size_t at, size_t last)
     double before = at ? openings[at - 1].amount : 0;
     joining->phase = fmod(joining->phase + golden_ratio, 1);
     double chosen = before + joining->phase * (openings[last].amount - before);
-    while (at < last) {
-        size_t middle = at + (last - at) / 2;
-        if (openings[middle].amount <= chosen)
-            at = middle + 1;
-        else
-            last = middle;
-    }
-    return &openings[at];
+    return &openings[at + COUNT_LEADING(i, last - at, openings[at + i].amount <= chosen)];
 }
 
 /* Whether an opening thread was sampled in a slice after `from`, up to `to`. */
@@ -222,8 +199,10 @@ void join_workers(Profile *profile, SampleArray *samples)
     AUTO_FREE uint8_t *codes = allocate(profile->modules.count, sizeof *codes);
     AUTO_FREE Standing *standings = allocate(profile->stacks.count, sizeof *standings);
     for (size_t i = 0; i < profile->modules.count; i++) {
-        const char *path = profile->modules.items[i].path;
-        codes[i] = library_is_openmp(path) ? CODE_OPENMP : is_system(path) ? CODE_SYSTEM : CODE_OWN;
+        const Module *module = &profile->modules.items[i];
+        codes[i] = library_is_openmp(module->path) ? CODE_OPENMP
+                   : module_is_system(module)      ? CODE_SYSTEM
+                                                   : CODE_OWN;
     }
     Joining joining = {.profile = profile, .codes = codes, .standings = standings};
     list_openings(&joining, samples);
