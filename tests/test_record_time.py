@@ -133,6 +133,15 @@ def test_the_work_of_openmp_threads_belongs_to_its_phase(compiler):
     assert (found["diffusion"], found["reaction"]) == (near(0.3), near(0.75))
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_region_has_its_work_though_its_opener_only_waits_or_is_a_worker(compiler):
+    built = build(SOURCES / "uneven_phases.c", "-O2", "-fopenmp", compiler=compiler)
+    record(built, env=environment(OMP_WAIT_POLICY="passive", OMP_DYNAMIC="false"))
+    found = seconds_in()
+    phases = [found[name] for name in ("even", "lopsided", "from_worker", "nested")]
+    assert phases == [near(0.2), near(0.3), near(0.4), near(0.4)]
+
+
 def test_the_gate_fails_a_build_that_has_lost_its_parallel_loop():
     """The loop waits, so its threads overlap however few CPUs are free."""
     source = (SOURCES / "fetches.c").read_text()
