@@ -4,7 +4,7 @@ static volatile long sink;
 #define DEFINE(name)                      \
     void name(void)                       \
     {                                     \
-        for (long i = 0; i < 100000; i++) \
+        for (long i = 0; i < 900000; i++) \
             sink++;                       \
     }
 
