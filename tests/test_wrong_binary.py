@@ -32,7 +32,14 @@ def test_a_mismatch_that_is_allowed_is_marked(swapped, name):
     option = "-p" if name == "flat" else f"--format={name}"
     text = anyprof("--allow-mismatch", option, swapped, "gmon.out").stdout
     text = str(page_data(text)) if name == "html" else text
-    assert any(mark in text.lower() for mark in ("mismatch", "not the executable that"))
+    assert any(mark in text.lower() for mark in ("executable-mismatch", "not the executable that"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_saved_report_keeps_its_mark(swapped, encoding):
+    text = anyprof("--allow-mismatch", "-p", swapped, "gmon.out").stdout
+    Path("saved.txt").write_text(text, encoding=encoding)
+    assert "[executable-mismatch]" in anyprof("saved.txt").stderr
 
 
 def test_a_gate_never_accepts_a_mismatch(swapped):

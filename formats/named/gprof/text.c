@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "base/text_file.h"
+#include "formats/named/by_name.h"
 #include "formats/named/gprof/tables.h"
 #include "names/clones.h"
 
@@ -238,12 +239,10 @@ static void note_limits(const GprofTables *tables, const char *name, Diagnostics
                  "a flat profile does not name callers, so inclusive times are unknown");
 }
 
-static bool read_tables(GprofTables *tables, Bytes bytes, Error *error)
+static bool read_tables(GprofTables *tables, Bytes text, Error *error)
 {
-    CLEANUP(text_file_close) TextFile text = {0};
-    return text_file_open(&text, bytes, error) && gprof_tables_scan(tables, text.bytes, error) &&
-           check_running_totals(tables, error) && check_counts(tables, error) &&
-           gprof_tables_join(tables, error);
+    return gprof_tables_scan(tables, text, error) && check_running_totals(tables, error) &&
+           check_counts(tables, error) && gprof_tables_join(tables, error);
 }
 
 /* GNU gprof adds each to the function before it. */
@@ -259,13 +258,13 @@ static bool read_report(Reading *reading, Error *error)
 {
     CLEANUP(gprof_tables_free) GprofTables tables = {0};
     CLEANUP(file_close) File file = {0};
-    if (!stream_load(reading->stream, &file, error) || !read_tables(&tables, file.bytes, error))
+    CLEANUP(text_file_close) TextFile text = {0};
+    if (!stream_load(reading->stream, &file, error) || !text_file_open(&text, file.bytes, error) ||
+        !read_tables(&tables, text.bytes, error))
         return false;
     build_profile(reading->profile, &tables, reading->path);
-    if (bytes_contain(file.bytes, MISMATCH_MARK))
-        diagnose(reading->diagnostics, DIAG_EXECUTABLE_MISMATCH,
-                 "%s was made with --allow-mismatch, so its figures may belong to other functions",
-                 reading->path);
+    if (bytes_contain(text.bytes, MISMATCH_MARK))
+        notice_mismatch_mark(reading, MISMATCH_MARK);
     reading->profile->may_hide_clones = !has_clones(reading->profile);
     note_limits(&tables, reading->path, reading->diagnostics);
     diagnose_gaps(&tables, reading->path, reading->diagnostics);
