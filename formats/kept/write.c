@@ -1,9 +1,8 @@
 /* names_write. */
-#include <zlib.h>
-
 #include "arch/calls.h"
 #include "base/hash.h"
 #include "base/numbers.h"
+#include "base/packing.h"
 #include "formats/kept/layout.h"
 #include "formats/kept/names.h"
 #include "model/extents.h"
@@ -33,23 +32,16 @@ static void writer_free(Writer *writer)
     output_free(&writer->body);
 }
 
-static void put_number(Output *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        put_char(out, (char)(value | 0x80));
-    put_char(out, (char)value);
-}
-
 static void add_row(Table *table, const uint64_t *fields, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        put_number(&table->rows, fields[i]);
+        put_uleb128(&table->rows, fields[i]);
     table->count++;
 }
 
 static void put_table(Output *out, Table *table)
 {
-    put_number(out, table->count);
+    put_uleb128(out, table->count);
     put_bytes(out, table->rows.buffer, table->rows.length);
     table->count = table->rows.length = 0;
 }
@@ -85,15 +77,15 @@ static void write_module(Writer *writer)
     size_t machine = LENGTH_OF(machines) - 1;
     while (machine && machines[machine] != module->target.machine)
         machine--;
-    put_number(out, module_flags(module, writer->facts));
-    put_number(out, string_number(writer, module->format));
-    put_number(out, string_number(writer, module->arch));
-    put_number(out, machine);
-    put_number(out, module->target.word_size);
-    put_number(out, module->build_id.size);
+    put_uleb128(out, module_flags(module, writer->facts));
+    put_uleb128(out, string_number(writer, module->format));
+    put_uleb128(out, string_number(writer, module->arch));
+    put_uleb128(out, machine);
+    put_uleb128(out, module->target.word_size);
+    put_uleb128(out, module->build_id.size);
     put_bytes(out, module->build_id.data, module->build_id.size);
-    put_number(out, writer->facts->checksum);
-    put_number(out, writer->facts->symbol_count);
+    put_uleb128(out, writer->facts->checksum);
+    put_uleb128(out, writer->facts->symbol_count);
 }
 
 static void write_layout(Writer *writer)
@@ -244,22 +236,6 @@ static void write_lines(Writer *writer)
     put_table(&writer->body, &writer->runs);
 }
 
-static bool put_gzip(Output *out, const Output *plain)
-{
-    enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
-    z_stream stream = {.next_in = (Bytef *)plain->buffer, .avail_in = (uInt)plain->length};
-    if (plain->length > LARGEST_UNMAPPED ||
-        deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return false;
-    stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
-    stream.next_out = (Bytef *)output_room(out, stream.avail_out);
-    bool is_whole = deflate(&stream, Z_FINISH) == Z_STREAM_END;
-    out->length += stream.total_out;
-    deflateEnd(&stream);
-    return is_whole;
-}
-
 bool names_write(const Image *module, const NamesFacts *facts, const char *path, Error *error)
 {
     CLEANUP(writer_free) Writer writer = {.module = module, .facts = facts};
@@ -269,13 +245,13 @@ bool names_write(const Image *module, const NamesFacts *facts, const char *path,
     write_lines(&writer);
     CLEANUP(output_free) Output plain = {0}, out = {0};
     put_text(&plain, NAMES_MAGIC);
-    put_number(&plain, NAMES_VERSION);
-    put_number(&plain, writer.strings.strings.count);
+    put_uleb128(&plain, NAMES_VERSION);
+    put_uleb128(&plain, writer.strings.strings.count);
     FOR_EACH (text, &writer.strings.strings)
         put_bytes(&plain, *text, strlen(*text) + 1);
     put_bytes(&plain, writer.body.buffer, writer.body.length);
-    if (!output_to_file(&out, path, error))
-        return false;
-    return put_gzip(&out, &plain) ? output_finish(&out, error)
-                                  : FAIL(error, "cannot write %s: it would be over 1 GB", path);
+    if (plain.length > LARGEST_UNMAPPED)
+        return FAIL(error, "cannot write %s: it would be over 1 GB", path);
+    return output_to_file(&out, path, error) && put_gzip(&out, &plain, error) &&
+           output_finish(&out, error);
 }

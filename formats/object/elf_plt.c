@@ -8,12 +8,6 @@
  * is an address, and `got` is what 32-bit x86 keeps in %ebx. */
 typedef uint64_t DecodeEntry(Cursor *code, uint64_t got);
 
-static uint64_t sign_extended(uint64_t value, unsigned bits)
-{
-    uint64_t sign = UINT64_C(1) << (bits - 1);
-    return ((value & (2 * sign - 1)) ^ sign) - sign;
-}
-
 /* Moves past the next `size` bytes if they hold `value`. */
 static bool skip_if(Cursor *code, unsigned size, uint32_t value)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/calls.h"
+#include "base/numbers.h"
 
 /* The code that ends at a return address. */
 typedef struct {
@@ -23,13 +24,6 @@ static inline uint32_t code_unit(CodeBefore code, size_t distance, unsigned size
 static inline uint32_t bit_field(uint32_t word, unsigned lowest, unsigned count)
 {
     return word >> lowest & ((1U << count) - 1);
-}
-
-/* Widens a two's complement number of `bits` bits, for adding to an address. */
-static inline uint64_t sign_extended(uint64_t value, unsigned bits)
-{
-    uint64_t sign = UINT64_C(1) << (bits - 1);
-    return (value ^ sign) - sign;
 }
 
 static inline CallInstruction direct_to(uint64_t target)

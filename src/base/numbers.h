@@ -32,6 +32,13 @@ static inline uint64_t round_down(uint64_t value, uint64_t multiple)
     return value / multiple * multiple;
 }
 
+/* Widens the two's complement number in the low `bits` bits, for adding to an address. */
+static inline uint64_t sign_extended(uint64_t value, unsigned bits)
+{
+    uint64_t sign = UINT64_C(1) << (bits - 1);
+    return ((value & (2 * sign - 1)) ^ sign) - sign;
+}
+
 /* Returns a * b / divisor rounded down, without overflow in between. */
 uint64_t multiply_divide(uint64_t a, uint64_t b, uint64_t divisor);
 

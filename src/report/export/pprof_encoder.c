@@ -1,8 +1,7 @@
 #include "report/export/pprof_encoder.h"
 
-#include <zlib.h>
-
 #include "base/numbers.h"
+#include "base/packing.h"
 #include "config.h"
 #include "names/short_names.h"
 #include "report/export/parts.h"
@@ -22,23 +21,16 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_
 enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
 typedef enum { OF_LOCATION, OF_FUNCTION, OF_NAME } LocationKind;
 
-static void put_varint(Output *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        put_char(out, (char)(value | 0x80));
-    put_char(out, (char)value);
-}
-
 static void put_number(Output *out, unsigned field, uint64_t value)
 {
-    put_varint(out, field << 3 | WIRE_NUMBER);
-    put_varint(out, value);
+    put_uleb128(out, field << 3 | WIRE_NUMBER);
+    put_uleb128(out, value);
 }
 
 static void put_delimited(Output *out, unsigned field, const char *bytes, size_t size)
 {
-    put_varint(out, field << 3 | WIRE_BYTES);
-    put_varint(out, size);
+    put_uleb128(out, field << 3 | WIRE_BYTES);
+    put_uleb128(out, size);
     put_bytes(out, bytes, size);
 }
 
@@ -217,7 +209,7 @@ void pprof_add_sample(PprofEncoder *encoder, const IndexArray *stack, uint64_t v
                       const PprofLabel *labels, size_t label_count)
 {
     FOR_EACH (id, stack)
-        put_varint(&encoder->inner, *id);
+        put_uleb128(&encoder->inner, *id);
     put_part(&encoder->item, SAMPLE_LOCATIONS, &encoder->inner);
     put_number(&encoder->item, SAMPLE_VALUE, value);
     for (size_t i = 0; i < label_count; i++)
@@ -227,23 +219,11 @@ void pprof_add_sample(PprofEncoder *encoder, const IndexArray *stack, uint64_t v
 
 bool pprof_finish(PprofEncoder *encoder, Output *out, Error *error)
 {
-    enum { GZIP_WINDOW = MAX_WBITS + 16, MEMORY_LEVEL = 8 };
     FOR_EACH (text, &encoder->strings.strings)
         put_delimited(&encoder->message, PROFILE_STRING, *text, strlen(*text));
     if (encoder->message.length > INT32_MAX)
         return FAIL(error, "the profile is beyond the 2 GB that pprof can read; use --focus");
-    z_stream stream = {.next_in = (Bytef *)encoder->message.buffer,
-                       .avail_in = (uInt)encoder->message.length};
-    int status = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                              Z_DEFAULT_STRATEGY);
-    if (status == Z_OK) {
-        stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
-        stream.next_out = (Bytef *)output_room(out, stream.avail_out);
-        status = deflate(&stream, Z_FINISH);
-        out->length += stream.total_out;
-        deflateEnd(&stream);
-    }
-    return status == Z_STREAM_END || FAIL(error, "cannot compress the profile: %s", zError(status));
+    return put_gzip(out, &encoder->message, error);
 }
 
 void pprof_encoder_free(PprofEncoder *encoder)
