@@ -54,6 +54,15 @@ def test_a_label_selects_a_thread():
     assert figures(snapshot("--thread=second", CPU)) == expected
 
 
+def test_samples_without_a_label_are_one_more_thread():
+    pprof = tool("go"), "tool", "pprof", "-proto", "-symbolize=none", "-output"
+    run(*pprof, "plain", "-taghide=thread", CPU)
+    run(*pprof, "mixed", CPU, "plain")
+    expected = judged("mixed", "-unit=ns", "-tagfocus=thread=second", scale=1e9)
+    assert figures(snapshot("--thread=second", "mixed")) == expected
+    assert figures(snapshot("--thread=<no label>", "mixed")) == judged(CPU, "-unit=ns", scale=1e9)
+
+
 @pytest.mark.parametrize("metric", ["inuse_space", "alloc_space", "inuse_objects", "alloc_objects"])
 def test_each_type_of_a_heap_profile_is_a_metric(metric):
     is_size = metric.endswith("space")
@@ -192,6 +201,12 @@ def test_a_snapshot_reads_back_with_any_escapes_and_spelling_of_numbers():
 
 def test_a_snapshot_that_nests_past_the_limit_is_refused():
     assert "too deep" in error(save("deep", '{"anyprof": 2, "more": ' + "[" * 10**6))
+
+
+def test_a_callgrind_export_of_mutual_recursion_reads_back():
+    stacks = "main;even 1\nmain;even;odd 2\nmain;even;odd;even 4\nmain;even;odd;even;odd;leaf 8\n"
+    anyprof("--format=callgrind", "-o", "out", save("stacks", stacks))
+    assert figures(snapshot("out"))[1] == approx({"main": 15, "even": 15, "odd": 14, "leaf": 8})
 
 
 @pytest.mark.parametrize("format, scale", [("folded", 100), ("pprof", 1), ("callgrind", 1)])

@@ -126,6 +126,10 @@ def test_a_file_for_each_thread(program):
     document = snapshot(*paths)
     assert sorted(thread["total"] for thread in document["threads"]) == sorted(totals)
     assert functions(document)["leaf"]["calls"] == 33
+    Path("run.json").write_text(report("--format=json", *paths))
+    for inputs in paths, ["run.json"], ["run.json", *paths]:
+        text = anyprof("--by=thread", *inputs).stdout
+        assert "(1 process)" in text and f"{sum(totals):,} Ir" in text
 
 
 @pytest.mark.parametrize("combine", ["yes", "no"])
@@ -136,6 +140,13 @@ def test_parts_add_up_to_the_whole_run(program, base, combine):
     inclusive = judged(annotate(base, "--auto=no", "--inclusive=yes"))[1]
     assert own_costs(document, "self", "children")["work"] == inclusive["work"]
     assert functions(document)["work"]["calls"] == 1
+    assert "(1 process)" in report("--by=process", *Path().glob("out*"))
+
+
+def test_two_runs_with_one_process_id_stay_two(base):
+    Path("again").write_text("# Another run.\n" + base.read_text())
+    Path("first").write_text(base.read_text())
+    assert "(2 processes)" in report("--by=process", "first", "again")
 
 
 def test_standard_input_and_gzip(base):

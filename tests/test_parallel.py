@@ -248,6 +248,13 @@ def test_open_mpi(ranks):
     assert (seconds(heavy, "mpi"), seconds(light, "mpi")) == (near(in_mpi["1"]), near(in_mpi["0"]))
 
 
+def test_a_selection_without_mpi_keeps_idle_ranks_and_no_launcher_in_the_mean():
+    ranks = [(n, n, {"main work": 30 * (n == 1), "main mpi:MPI_Barrier": 5}) for n in (1, 2, 3)]
+    text = Path(write_run(*ranks, (9, 9, {"main poll": 2}))).read_text()
+    Path("run.txt").write_text(text.replace("app 9/9", "mpirun 9/9"))
+    assert re.search(r" 3\.00x .*<all>", anyprof("--by=process", "--focus=work", "run.txt").stdout)
+
+
 def test_equal_ranks_and_their_launcher_under_perf(ranks):
     run(*perf_record(), tool("mpirun"), "-n", 2, ranks, 0.15, env=environment(**LOCAL_JOB))
     found = [row for row in rows("process", "perf.data") if row["name"].startswith("ranks")]

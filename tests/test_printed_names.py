@@ -59,6 +59,17 @@ def test_every_printed_name_is_distinct_and_selects_its_function(flags):
             assert chosen[0] == {samples}, name
 
 
+@pytest.mark.parametrize("anchors", ["{}", "^{}$"])
+def test_an_operator_selects_only_itself(anchors):
+    signs = "()", "[]", "*=", "++", "||", "^", "->*", "%"
+    lines = [f"Grid::operator{sign} {n}\n" for n, sign in enumerate(signs, 1)]
+    Path("stacks").write_text("".join(lines))
+    for samples, sign in enumerate(signs, 1):
+        focus = "--focus=" + anchors.format(f"Grid::operator{sign}")
+        assert snapshot(focus, "stacks")["total"] == samples
+    assert snapshot("--focus=operator|absent", "stacks")["total"] == sum(range(len(signs) + 1))
+
+
 def test_namesakes_without_addresses_are_told_apart():
     Path("run.folded").write_text("_ZN1AD0Ev 1\n_ZN1AD2Ev 2\n")
     lines = [line.rsplit(" ", 1) for line in report("--format=folded", "run.folded").splitlines()]

@@ -188,3 +188,14 @@ def test_allocation_exceptions_dlopen_and_fork_at_once():
         record(stress, 200, options=["--append", "--frequency=10000"])
     calls = [f["calls"] for f in snapshot("prof")["functions"] if f["symbol"] == "fail"]
     assert calls == [5 * 4 * 100] * 2
+
+
+@pytest.mark.parametrize("selection", ["--focus=^first$", "--ignore=^second$"])
+def test_a_selection_by_stacks_divides_calls_or_leaves_them_out(selection):
+    record(program("shared_callees.c", "-fno-optimize-sibling-calls"))
+    Path("part.json").write_text(json.dumps(snapshot(selection, "prof")))
+    for document in snapshot(selection, "prof"), snapshot("part.json"):
+        calls = {name: function["calls"] for name, function in functions(document).items()}
+        assert [calls[name] for name in ("first", "shared", "own", "leaf")] == [1, 3, 2, None]
+    gate = anyprof("diff", "--fail-calls-over=10", selection, "prof", "prof", status=1)
+    assert "cannot tell how many calls of leaf" in gate.stderr

@@ -97,6 +97,15 @@ def test_during_picks_a_phase():
     assert (late.get("computes", 0), late["computes_later"]) == (0, near(0.3))
 
 
+def test_during_counts_from_each_trial_s_own_start():
+    parts_of("two-phases")
+    anyprof("record", "--append", "-o", "prof", "./program", "two-phases")
+    elapsed = max(process["elapsed"] for process in snapshot("prof")["processes"])
+    by_process = "diff", "--format=json", "--trials=process", f"--during=..{elapsed + 0.1}"
+    document = json.loads(anyprof(*by_process, "prof", "prof").stdout)
+    assert document["total"]["base"]["self"] == near(0.5)
+
+
 def test_each_thread_has_its_name_and_time():
     parts_of("two-threads")
     totals = {thread["name"]: thread["total"] for thread in snapshot("prof")["threads"]}

@@ -30,7 +30,7 @@ typedef struct {
 
     /* From the heading of the part in hand. */
     const char *command, *event_title, *unit;
-    uint64_t process_id, thread_id;
+    uint64_t process_id, thread_id, part;
     bool is_by_valgrind, is_ours, is_estimate, invents_counts, lacks_totals;
     ARRAY(Clock) events;
     size_t position_count, line_position;
@@ -210,6 +210,8 @@ static bool take_heading(Callgrind *file, const char *key, char *text)
         return take_positions(file, text);
     if (text_equal(key, "pid") || text_equal(key, "thread"))
         return take_number(&text, *key == 'p' ? &file->process_id : &file->thread_id);
+    if (text_equal(key, "part"))
+        return take_number(&text, &file->part);
     if (text_equal(key, "creator")) {
         file->is_by_valgrind = text_starts_with(text, "callgrind-");
         file->is_ours = text_starts_with(text, "anyprof");
@@ -276,8 +278,10 @@ static void start_part(Callgrind *file)
     add_pending(file);
     uint32_t *process = pair_map_slot(&file->processes, file->process_id, 0);
     if (*process == NO_INDEX)
-        *process = profile_add_process(
-            profile, (Process){.command = file->command, .id = (uint32_t)file->process_id});
+        *process =
+            profile_add_process(profile, (Process){.command = file->command,
+                                                   .id = (uint32_t)file->process_id,
+                                                   .piece = file->part << 24 | file->thread_id});
     file->track = profile_track(
         profile, (Track){.process = *process, .is_thread = file->thread_id, .id = file->thread_id});
     file->pending.count = 0;

@@ -113,6 +113,7 @@ static void read_function(Snapshot *snapshot, Fields *row)
         .has_lost_time = field_mark(row, "self_is_lower_bound"),
         .is_only_caller = field_mark(row, "is_only_caller"),
         .lacks_mcount = field_mark(row, "lacks_mcount"),
+        .has_unknown_calls = field_mark(row, "has_unknown_calls"),
         .aliases = field_exists(row, "aliases") ? read_aliases(snapshot, row) : NULL,
         .symbol_rank = field_index_or(row, "symbol_rank", 0),
         .namesake = field_exists(row, "namesake") ? field_index(row, "namesake") : 0,

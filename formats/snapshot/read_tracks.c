@@ -82,6 +82,7 @@ static void read_process_facts(Snapshot *snapshot, Fields *row, Process *process
     process->elapsed = elapsed > 0 && elapsed < 1e10 ? (uint64_t)round(elapsed * 1e9) : 0;
     process->time_step = field_index(row, "time_step");
     process->identity = identity == NO_ADDRESS ? 0 : identity;
+    process->piece = field_exists(row, "piece") ? field_count(row, "piece") : 0;
     process->is_pooled = field_mark(row, "is_pooled");
     process->lacks_figures = field_mark(row, "lacks_figures");
     size_t count = SIZE_MAX;

@@ -164,6 +164,7 @@ static void write_function(const Writer *writer, uint32_t index, uint32_t rank)
     json_mark(json, "self_is_lower_bound", function->has_lost_time);
     json_mark(json, "is_only_caller", function->is_only_caller);
     json_mark(json, "lacks_mcount", function->lacks_mcount && !node->has_counts);
+    json_mark(json, "has_unknown_calls", function->has_unknown_calls);
     write_aliases(json, function->aliases);
     if (function->namesake)
         json_count(json, "namesake", function->namesake);

@@ -124,6 +124,8 @@ static void write_process(const Writer *writer, const Part *part, bool is_parall
     json_count(json, "start_date", process->start_date);
     json_count(json, "time_step", process->time_step);
     COLUMN(json, "clocks", json_index, 0, process->clocks.count, process->clocks.items[i]);
+    if (process->piece)
+        json_count(json, "piece", process->piece);
     json_mark(json, "is_pooled", process->is_pooled);
     json_mark(json, "lacks_figures", process->lacks_figures);
     write_figures(writer, process, part);

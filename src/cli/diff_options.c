@@ -140,6 +140,7 @@ bool parse_diff_options(DiffOptions *options, Console *console, int argc, char *
         return false;
     if (!console->wants_help && !console->wants_version) {
         options->input.needs_tracks = options->splits_processes;
+        options->input.selection.window.is_by_process = options->splits_processes;
         return check_combination(options, error);
     }
     output_to_stdout(&console->out);

@@ -87,7 +87,8 @@ static void ask_for_details(MainOptions *options)
     options->input.needs_all = options->format->keeps_all;
     if (is_gprof_layout(options) && binding->style == DEMANGLE_AUTO)
         binding->style = DEMANGLE_AS_GNU;
-    options->input.times = options->format->times;
+    options->input.needs_times = options->format->keeps_times;
+    options->input.is_for_snapshot = options->format->is_snapshot;
     binding->describes_unused =
         lists_unused(&options->report) || options->report.parts & PART_FILE_ORDER;
     if (symspecs_are_given(&options->report.symspecs)) {

@@ -16,8 +16,8 @@ typedef struct {
     const ProfileFormat *format; /* NULL to tell by content. */
     SampleSelection selection;
     /* What the report asks for, beyond one metric's sums. */
-    bool needs_tracks, needs_all;
-    TimeDetail times;
+    bool needs_tracks, needs_all, needs_times;
+    bool is_for_snapshot; /* Nothing may be joined or coarsened. */
 } InputOptions;
 
 /* Whether one is given that only an executable with its raw profiles can obey. */

@@ -289,7 +289,7 @@ static bool add_file(void *context, size_t index, void *slot)
     bool goes_on = add_by_kind(loader, operand, slot);
     profile_file_free(slot);
     const InputOptions *options = loader->inputs->options;
-    if (options->times != TIMES_EXACT && !options->selection.window.text)
+    if (!options->is_for_snapshot && !options->selection.window.text)
         coarsen_times(&loader->coarsening, loader->attribution.profile);
     return goes_on;
 }

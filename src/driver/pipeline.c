@@ -4,12 +4,15 @@
 #include "analysis/checks/merging.h"
 #include "driver/loading.h"
 #include "load/debug_advice.h"
+#include "model/pieces.h"
 #include "model/profile_names.h"
 
-static bool finish(Profile *profile, const Loaded *loaded, LineDetail lines,
+static bool finish(Profile *profile, const Loaded *loaded, const InputOptions *options,
                    Diagnostics *diagnostics, Error *error)
 {
-    if (lines < LINES_OF_ALL_CODE)
+    if (!options->is_for_snapshot)
+        profile_join_pieces(profile);
+    if (options->binding.lines < LINES_OF_ALL_CODE)
         profile_drop_idle_code(profile);
     if (!profile_finish(profile, loaded->is_merged, error))
         return false;
@@ -38,7 +41,7 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
     const SampleSelection *selection = &options->selection;
     Diagnostics *diagnostics = &inputs->console->diagnostics;
     Pooling shown = {.tracks = !options->needs_tracks && !options->needs_all,
-                     .times = options->times == TIMES_NONE};
+                     .times = !options->needs_times};
     bool needs_times = selection->window.text || selection->focus.count;
     profile->pools =
         (Pooling){.tracks = shown.tracks && !selection_has_tracks(selection) && !needs_times,
@@ -46,7 +49,7 @@ bool inputs_load(Inputs *inputs, const Operand *operands, size_t count, Profile 
 
     Loaded loaded = {.first_diagnostic = diagnostics->count};
     if (!load_operands(inputs, operands, count, profile, &loaded, error) ||
-        !finish(profile, &loaded, options->binding.lines, diagnostics, error))
+        !finish(profile, &loaded, options, diagnostics, error))
         return false;
     if (inputs->only_observes)
         return true;

@@ -125,6 +125,7 @@ uint32_t profile_function(Profile *profile, Function function)
     if (text_compare(function.aliases, known->aliases) > 0)
         known->aliases = function.aliases;
     known->lacks_mcount |= function.lacks_mcount;
+    known->has_unknown_calls |= function.has_unknown_calls;
     known->is_local |= function.is_local;
     known->is_invented &= function.is_invented;
     known->has_lost_time |= function.has_lost_time;

@@ -54,7 +54,13 @@ typedef struct {
     bool is_only_caller; /* Narrowing left its time out; it stays only to lead to what was kept. */
     bool has_lost_time;  /* A counter in it filled up or wrapped, so its time is a lower bound. */
     bool lacks_mcount;   /* Its code is seen not to count its calls, though its module's does. */
+    bool has_unknown_calls; /* A selection kept an unknown part of them. */
 } Function;
+
+static inline bool function_lacks_counts(const Function *function)
+{
+    return function->lacks_mcount || function->has_unknown_calls;
+}
 
 /* A source line, as one link of a chain of inlined calls. */
 typedef struct {

@@ -7,9 +7,6 @@
 /* The time of a sample that has none. */
 #define NO_TIME UINT32_MAX
 
-/* How much a report needs to know of when samples were taken. */
-typedef enum { TIMES_NONE, TIMES_COARSE, TIMES_EXACT } TimeDetail;
-
 typedef struct {
     uint32_t location;
     uint32_t stack; /* NO_INDEX if it has no callers, or they are unknown. */

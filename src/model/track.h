@@ -23,6 +23,7 @@ typedef struct {
     uint64_t elapsed;   /* In nanoseconds. */
     uint32_t time_step; /* The precision of its samples' times, in milliseconds; 0 with none. */
     uint64_t identity;  /* The same wherever this process is stored, and in no other. */
+    uint64_t piece;     /* Which of the files that share it this is; 0 for a whole one. */
     IndexArray clocks;  /* All that measured it, even with no sample. */
 
     /* A snapshot of version 1 adds its processes' samples up, and keeps only these for each. */

@@ -84,7 +84,8 @@ typedef struct {
     bool is_binary;           /* Never written to a terminal. */
     bool has_rows, has_limit; /* It obeys --by and --sort, and --limit. */
     bool keeps_all;           /* It has every metric and track. */
-    TimeDetail times;
+    bool keeps_times;
+    bool is_snapshot;
     LineDetail (*lines_needed)(const ReportOptions *options);
     bool (*write)(const Report *report, Output *out, Error *error);
 } ReportFormat;

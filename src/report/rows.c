@@ -1,5 +1,7 @@
 #include "report/rows.h"
 
+#include <math.h>
+
 #include "base/numbers.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -131,15 +133,21 @@ static bool is_worth_showing(const Report *report, const Row *row, RowKind kind)
            (row->total > 0 || node->calls || node->self_calls || report->options->shows_unused);
 }
 
+/* The last bits of a sum depend on how the input grouped its samples, and must break no tie. */
+static int compare_amounts(double a, double b)
+{
+    return fabs(a - b) <= 1e-13 * a ? 0 : COMPARE(a, b);
+}
+
 static int compare_rows(const void *left, const void *right, const void *context)
 {
     const Row *a = left, *b = right;
     const Report *report = context;
     const Graph *graph = report->graph;
     if (report->options->sorts_by_total)
-        ORDER_BY(COMPARE(b->total, a->total));
-    ORDER_BY(COMPARE(b->self, a->self));
-    ORDER_BY(COMPARE(b->total, a->total));
+        ORDER_BY(compare_amounts(b->total, a->total));
+    ORDER_BY(compare_amounts(b->self, a->self));
+    ORDER_BY(compare_amounts(b->total, a->total));
     if (a->function == NO_INDEX)
         return text_compare(a->file, b->file);
     const Node *first = &graph->nodes.items[a->function],

@@ -208,6 +208,19 @@ static bool read_sample(Pprof *pprof, Bytes message, Error *error)
     return true;
 }
 
+/* Go labels only what the program asks it to, and never its own collector. */
+static void name_unlabelled_samples(Profile *profile)
+{
+    bool has_threads = false;
+    FOR_EACH (track, &profile->tracks)
+        has_threads |= track->is_thread;
+    FOR_EACH (track, &profile->tracks)
+        if (has_threads && !track->is_thread)
+            *track = (Track){.process = track->process,
+                             .is_thread = true,
+                             .name = profile_text(profile, "<no label>")};
+}
+
 static bool read_pprof(Reading *reading, Error *error)
 {
     CLEANUP(file_close) File file = {0};
@@ -223,6 +236,7 @@ static bool read_pprof(Reading *reading, Error *error)
     for (Field field; next_field(&cursor, &field);)
         if (field.number == PPROF_SAMPLE && !read_sample(&pprof, field.bytes, error))
             return false;
+    name_unlabelled_samples(reading->profile);
     if (pprof.is_cut || pprof.tables.lacks_parts)
         diagnose(reading->diagnostics, DIAG_TRUNCATED,
                  "%s: cut short or damaged at offset %zu; what came before was read, and code "

@@ -46,7 +46,7 @@ typedef struct {
     Standing *standings; /* By stack. */
     PairMap with_body;   /* From the location that opens a region to one of `bodies`. */
     ARRAY(Standing) bodies;
-    bool workers_nest;
+    PairMap nesting_workers; /* The tracks of those that open regions of their own. */
     ARRAY(Opening) openings;
     IndexArray path;
     double phase;
@@ -171,12 +171,12 @@ static void list_openings(Joining *joining, const SampleArray *samples)
     free(joining->standings);
     joining->standings = allocate(joining->profile->stacks.count, sizeof *joining->standings);
     joining->openings.count = 0;
-    joining->workers_nest = false;
+    pair_map_free(&joining->nesting_workers);
     CLEANUP(pair_map_free) PairMap openers = {0};
     FOR_EACH (sample, samples) {
         Standing standing = standing_of(joining, sample);
-        joining->workers_nest |=
-            standing.is_worker && standing.is_nested && standing.body != NO_INDEX;
+        if (standing.is_worker && standing.is_nested && standing.body != NO_INDEX)
+            *pair_map_slot(&joining->nesting_workers, sample->track, 0) = 0;
         if (standing.is_worker || standing.entry == NO_INDEX)
             continue;
         *pair_map_slot(&openers, sample->track, 0) = 0;
@@ -259,14 +259,17 @@ static const Opening *find_opening(Joining *joining, uint32_t body, uint32_t tim
     return opening;
 }
 
-/* Returns whether it joined any. */
-static bool join(Joining *joining, SampleArray *samples, bool guesses)
+/* Until the last round it joins only nesting workers, and does not guess. Returns whether it joined
+ * any. */
+static bool join(Joining *joining, SampleArray *samples, bool is_last)
 {
     bool has_joined = false;
     FOR_EACH (sample, samples) {
+        if (!is_last && pair_map_get(&joining->nesting_workers, sample->track, 0) == NO_INDEX)
+            continue;
         Standing region = outermost(joining, standing_of(joining, sample));
         const Opening *opening =
-            region.is_worker ? find_opening(joining, region.body, sample->time, guesses) : NULL;
+            region.is_worker ? find_opening(joining, region.body, sample->time, is_last) : NULL;
         if (!opening || opening->opener == NO_INDEX)
             continue;
         uint32_t cut = region.body == NO_INDEX ? region.entry : region.opener;
@@ -288,12 +291,12 @@ void join_workers(Profile *profile, SampleArray *samples)
     }
     Joining joining = {.profile = profile, .codes = codes};
     list_openings(&joining, samples);
-    for (int level = 1;
-         level < MOST_LEVELS && joining.workers_nest && join(&joining, samples, false); level++)
+    for (int level = 1; level < MOST_LEVELS && join(&joining, samples, false); level++)
         list_openings(&joining, samples);
     join(&joining, samples, true);
     free(joining.standings);
     pair_map_free(&joining.with_body);
+    pair_map_free(&joining.nesting_workers);
     ARRAY_FREE(&joining.bodies);
     ARRAY_FREE(&joining.openings);
     ARRAY_FREE(&joining.path);

@@ -19,11 +19,17 @@ static bool check_trial(const Trial *trial, const CompareOptions *options, Error
     if (gates_time && !trial->has_time)
         return FAIL(error, "%s: has no time for --fail-over to judge; use --fail-calls-over",
                     trial->name);
+    if (gates_calls && trial->divided)
+        return FAIL(error,
+                    "%s: --fail-calls-over cannot tell how many calls of %s fall within %s; gate "
+                    "the whole run's calls instead",
+                    trial->name, trial->divided, trial->selection ? trial->selection : "it");
     if (gates_calls && !trial->has_calls)
         return FAIL(error,
-                    "%s: has no call counts for --fail-calls-over to judge; compile with -pg, or "
-                    "use --fail-over",
-                    trial->name);
+                    "%s: has no call counts for --fail-calls-over to judge; %s, or use --fail-over",
+                    trial->name,
+                    trial->selection ? "they need -pg, and --during and --thread leave them out"
+                                     : "compile with -pg");
     return true;
 }
 

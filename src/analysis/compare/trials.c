@@ -63,7 +63,7 @@ static Contribution *identify_functions(Trials *trials, const Profile *profile)
         Origin origin = name_origin(
             &scratch, symbol_is_unnamed_code(function->symbol) ? function->symbol : function->name);
         Identity identity = modules[function->module];
-        identity.has_counts &= !function->lacks_mcount;
+        identity.has_counts &= !function_lacks_counts(function);
         identity.name = string_set_intern(&trials->strings, origin.name);
         identity.file = string_set_intern(&trials->strings, function->file);
         shares[i] = (Contribution){.identity = add_identity(trials, identity),
@@ -279,6 +279,9 @@ static Trial whole_trial(Trials *trials, const Profile *profile, const TrialSour
                    .has_calls = source->had_calls && profile->counts_calls};
     FOR_EACH (sample, &profile->samples)
         trial.rate = coarser_rate(profile, sample->clock, trial.rate);
+    FOR_EACH (function, &profile->functions)
+        if (function->has_unknown_calls && function->is_used && !trial.divided)
+            trial.divided = string_set_intern(&trials->strings, function->name);
     return trial;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *selection; /* As in Profile. */
+    const char *divided;   /* A function of whose calls it kept an unknown part, or NULL. */
     Side side;
     size_t processes; /* 0 if unknown. */
     double time, samples, rate;

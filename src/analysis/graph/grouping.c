@@ -15,7 +15,7 @@ static Node function_node(const Profile *profile, uint32_t index)
         .cycle = NO_INDEX,
         .has_counts = profile->counts_calls &&
                       profile->modules.items[function->module].counts_calls &&
-                      !function->lacks_mcount,
+                      !function_lacks_counts(function),
         .is_overhead = profile_is_overhead(profile, function),
     };
 }

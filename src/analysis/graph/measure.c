@@ -174,22 +174,26 @@ static void add_call_costs(Graph *graph)
     }
 }
 
-/* Calls within a cycle may overlap, but no member takes more than the whole cycle does. */
+/* Calls within a cycle may overlap, but no member takes more than the whole cycle does. A writer
+ * that avoids the overlap charges only the outermost call of each member, so those into it count.
+ */
 void apply_call_costs(Graph *graph)
 {
     Node *nodes = graph->nodes.items;
     add_call_costs(graph);
     AUTO_FREE double *wholes = allocate(graph->nodes.count, sizeof *wholes);
+    AUTO_FREE double *received = allocate(graph->nodes.count, sizeof *received);
     FOR_EACH (edge, &graph->edges) {
         nodes[edge->caller].children += edge->children;
+        received[edge->callee] += nodes[edge->callee].cycle == NO_INDEX ? 0 : edge->children;
         wholes[graph_group(graph, edge->caller)] +=
             graph_is_inner_edge(graph, edge) ? 0 : edge->children;
     }
     for (uint32_t i = 0; i < graph->first_cycle; i++)
         wholes[graph_group(graph, i)] += nodes[i].self;
     for (uint32_t i = 0; i < graph->first_cycle; i++) {
-        nodes[i].children =
-            fmin(nodes[i].children, remainder_of(wholes[graph_group(graph, i)], nodes[i].self));
+        nodes[i].children = fmin(fmax(nodes[i].children, received[i] - nodes[i].self),
+                                 remainder_of(wholes[graph_group(graph, i)], nodes[i].self));
         nodes[i].counted_children = nodes[i].children * nodes[i].fraction;
     }
     dissolve_cycles(graph);

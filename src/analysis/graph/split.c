@@ -258,25 +258,40 @@ static bool is_launcher(const Process *process)
     return false;
 }
 
+/* A selection may have left a rank with neither work nor MPI, but it still runs the job's program.
+ */
+static bool is_main_part(const Profile *profile, const Part *part, const Part *busiest)
+{
+    const Process *process = &profile->processes.items[part->process];
+    if (part->track == NO_INDEX && part->activities[ACTIVITY_MPI])
+        return true;
+    return (part->track == NO_INDEX || profile->tracks.items[part->track].id == process->id) &&
+           !text_compare(process->command, profile->processes.items[busiest->process].command);
+}
+
 /* In a job of MPI, these are the processes that are no rank, and what hardly works and is neither a
  * rank that waits nor a thread of a pool. */
 static void find_bystanders(Split *split)
 {
     const uint64_t hardly = 100;
-    bool has_ranks = false, has_mpi = false;
-    uint64_t most = 0;
+    bool has_ranks = false, has_launcher = false, has_mpi = false;
+    const Part *busiest = split->parts.items;
     FOR_EACH (part, &split->parts) {
-        has_ranks |= split->profile->processes.items[part->process].has_rank;
+        const Process *process = &split->profile->processes.items[part->process];
+        has_ranks |= process->has_rank;
+        has_launcher |= is_launcher(process);
         has_mpi |= part->activities[ACTIVITY_MPI] > 0;
-        most = LARGER(most, part->activities[ACTIVITY_OWN]);
+        if (part->activities[ACTIVITY_OWN] > busiest->activities[ACTIVITY_OWN])
+            busiest = part;
     }
+    bool is_job = has_mpi || (split->profile->selection && (has_ranks || has_launcher));
     FOR_EACH (part, &split->parts) {
-        const uint64_t *spent = part->activities;
+        const uint64_t *spent = part->activities, most = busiest->activities[ACTIVITY_OWN];
         bool takes_part = spent[ACTIVITY_OWN] > most / hardly || spent[ACTIVITY_OPENMP] ||
-                          spent[ACTIVITY_TBB] || (part->track == NO_INDEX && spent[ACTIVITY_MPI]);
+                          spent[ACTIVITY_TBB] || is_main_part(split->profile, part, busiest);
         const Process *process = &split->profile->processes.items[part->process];
         bool is_rank = has_ranks ? process->has_rank : !is_launcher(process);
-        part->is_bystander = has_mpi && most && !(takes_part && is_rank);
+        part->is_bystander = is_job && most && !(takes_part && is_rank);
     }
 }
 

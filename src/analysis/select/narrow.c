@@ -73,7 +73,20 @@ static uint32_t left_out_location(Profile *profile)
     return profile_location(profile, (Location){NO_ADDRESS, function, NO_INDEX, NO_ADDRESS});
 }
 
-static void narrow_calls(Profile *profile, const uint8_t *marks)
+/* Where stacks divide a function's time, its calls must be divided alike, or else not be shown. */
+static void divide_calls(Profile *profile, const uint8_t *marks, bool has_focus, bool *stays)
+{
+    AUTO_FREE CallsKept *kept = narrow_choose_calls(profile, marks, has_focus);
+    Function *functions = profile->functions.items;
+    for (size_t i = 0; i < profile->calls.count; i++)
+        functions[profile->calls.items[i].callee].has_unknown_calls |=
+            kept[i] == CALLS_UNKNOWN && profile->calls.items[i].count;
+    for (size_t i = 0; i < profile->calls.count; i++)
+        stays[i] =
+            kept[i] == CALLS_ALL && !functions[profile->calls.items[i].callee].has_unknown_calls;
+}
+
+static void narrow_calls(Profile *profile, const uint8_t *marks, const bool *stays)
 {
     AUTO_FREE Call *calls = profile->calls.items;
     size_t count = profile->calls.count;
@@ -82,7 +95,7 @@ static void narrow_calls(Profile *profile, const uint8_t *marks)
     for (size_t i = 0; i < count; i++) {
         Call call = calls[i];
         unsigned caller = marks[function_at(profile, call.site)], callee = marks[call.callee];
-        if (!(callee & (MARK_KEPT | MARK_CALLER)))
+        if (!stays[i] || !(callee & (MARK_KEPT | MARK_CALLER)))
             continue;
         if (!(caller & MARK_KEPT) && !(caller & callee & MARK_CALLER))
             call.site = left_out_location(profile);
@@ -103,6 +116,10 @@ bool select_functions(Profile *profile, const SampleSelection *selection, Diagno
     if (!mark_matches(profile, &selection->focus, MARK_FOCUSED, marks, diagnostics, error) ||
         !mark_matches(profile, &selection->ignore, MARK_IGNORED, marks, diagnostics, error))
         return false;
+    AUTO_FREE bool *call_stays = allocate(profile->calls.count, sizeof *call_stays);
+    memset(call_stays, true, profile->calls.count);
+    if (profile_has_stacks(profile) && profile->calls.count)
+        divide_calls(profile, marks, selection->focus.count, call_stays);
     AUTO_FREE bool *stays = narrow_choose(profile, marks, selection->focus.count);
     for (size_t i = 0; i < profile->functions.count; i++)
         profile->functions.items[i].is_only_caller = !(marks[i] & MARK_KEPT);
@@ -111,6 +128,6 @@ bool select_functions(Profile *profile, const SampleSelection *selection, Diagno
     narrow_pooled_processes(profile, marks);
     KEEP_WHERE(&profile->samples, stays[item - profile->samples.items]);
     KEEP_WHERE(&profile->blocks, marks[function_at(profile, item->location)] & MARK_KEPT);
-    narrow_calls(profile, marks);
+    narrow_calls(profile, marks, call_stays);
     return true;
 }

@@ -75,10 +75,10 @@ static void choose_by_calls(const Profile *profile, uint8_t *marks, bool has_foc
     spread_mark(profile, marks, MARK_CALLER, true, MARK_ALIVE, MARK_ALIVE);
 }
 
-static void choose_by_stacks(const Profile *profile, uint8_t *marks, bool has_focus, bool *stays)
+/* Returns the marks of each stack's functions, together. */
+static uint8_t *mark_paths(const Profile *profile, const uint8_t *marks)
 {
-    /* The marks of each stack's functions, together. */
-    AUTO_FREE uint8_t *paths = allocate(profile->stacks.count, sizeof *paths);
+    uint8_t *paths = allocate(profile->stacks.count, sizeof *paths);
     AUTO_FREE bool *has_left = allocate(profile->stacks.count, sizeof *has_left);
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const Stack *stack = &profile->stacks.items[i];
@@ -87,16 +87,27 @@ static void choose_by_stacks(const Profile *profile, uint8_t *marks, bool has_fo
         paths[i] = own | (has_left[i] ? library_marks(own) : 0) |
                    (stack->caller == NO_INDEX ? 0 : paths[stack->caller]);
     }
+    return paths;
+}
+
+static unsigned sample_path(const Profile *profile, const uint8_t *marks, const uint8_t *paths,
+                            const Sample *sample)
+{
+    unsigned leaf = marks[function_at(profile, sample->location)];
+    return leaf | library_marks(leaf) | (sample->stack == NO_INDEX ? 0 : paths[sample->stack]);
+}
+
+static void choose_by_stacks(const Profile *profile, uint8_t *marks, bool has_focus, bool *stays)
+{
+    AUTO_FREE uint8_t *paths = mark_paths(profile, marks);
     AUTO_FREE bool *is_visited = allocate(profile->stacks.count, sizeof *is_visited);
     for (size_t i = 0; i < profile->samples.count; i++) {
         const Sample *sample = &profile->samples.items[i];
-        uint8_t *leaf = &marks[function_at(profile, sample->location)];
-        unsigned path =
-            *leaf | library_marks(*leaf) | (sample->stack == NO_INDEX ? 0 : paths[sample->stack]);
+        unsigned path = sample_path(profile, marks, paths, sample);
         stays[i] = !(path & MARK_IGNORED) && (!has_focus || path & MARK_FOCUSED);
         if (!stays[i])
             continue;
-        *leaf |= MARK_KEPT;
+        marks[function_at(profile, sample->location)] |= MARK_KEPT;
         for (uint32_t at = sample->stack; at != NO_INDEX && !is_visited[at];
              at = profile->stacks.items[at].caller) {
             is_visited[at] = true;
@@ -117,4 +128,63 @@ bool *narrow_choose(const Profile *profile, uint8_t *marks, bool has_focus)
         for (size_t i = 0; i < profile->samples.count; i++)
             stays[i] = marks[function_at(profile, profile->samples.items[i].location)] & MARK_KEPT;
     return stays;
+}
+
+static unsigned marks_of_sighting(unsigned path, bool has_focus)
+{
+    if (path & MARK_IGNORED)
+        return MARK_BELOW_IGNORED;
+    return MARK_ALIVE | (!has_focus || path & MARK_FOCUSED ? MARK_KEPT : 0);
+}
+
+/* Stacks also lead through code that counts no calls. Here MARK_KEPT is not given to mere callers.
+ */
+static uint8_t *mark_by_stacks_and_calls(const Profile *profile, const uint8_t *given,
+                                         bool has_focus)
+{
+    uint8_t *marks = allocate(profile->functions.count, sizeof *marks);
+    AUTO_FREE uint8_t *paths = mark_paths(profile, given);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        marks[i] = (given[i] | library_marks(given[i])) & (MARK_FOCUSED | MARK_IGNORED);
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        marks[function_at(profile, profile->stacks.items[i].location)] |=
+            marks_of_sighting(paths[i], has_focus);
+    FOR_EACH (sample, &profile->samples)
+        marks[function_at(profile, sample->location)] |=
+            marks_of_sighting(sample_path(profile, given, paths, sample), has_focus);
+    choose_by_calls(profile, marks, has_focus);
+    return marks;
+}
+
+/* Returns, by function, whether calls can reach it without passing a focused one. */
+static uint8_t *find_unfocused(const Profile *profile, const uint8_t *marks)
+{
+    uint8_t *reached = allocate(profile->functions.count, sizeof *reached);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        reached[i] = marks[i] & MARK_FOCUSED ? MARK_FOCUSED : MARK_ALIVE;
+    FOR_EACH (call, &profile->calls)
+        if (call->count && function_at(profile, call->site) != call->callee)
+            reached[call->callee] &= MARK_FOCUSED;
+    spread_mark(profile, reached, MARK_ALIVE, false, MARK_FOCUSED, 0);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        reached[i] = reached[i] == MARK_ALIVE;
+    return reached;
+}
+
+CallsKept *narrow_choose_calls(const Profile *profile, const uint8_t *given, bool has_focus)
+{
+    AUTO_FREE uint8_t *marks = mark_by_stacks_and_calls(profile, given, has_focus);
+    AUTO_FREE uint8_t *is_unfocused = find_unfocused(profile, marks);
+    CallsKept *kept = allocate(profile->calls.count, sizeof *kept);
+    for (size_t i = 0; i < profile->calls.count; i++) {
+        uint32_t caller = function_at(profile, profile->calls.items[i].site);
+        unsigned callee = marks[profile->calls.items[i].callee];
+        bool leads_in = !has_focus || callee & MARK_FOCUSED ||
+                        (callee & (MARK_CALLER | MARK_KEPT)) == MARK_CALLER;
+        bool some_are_in = marks[caller] & (leads_in ? MARK_ALIVE : MARK_KEPT);
+        bool some_are_out =
+            marks[caller] & MARK_BELOW_IGNORED || (!leads_in && is_unfocused[caller]);
+        kept[i] = !some_are_in ? CALLS_NONE : some_are_out ? CALLS_UNKNOWN : CALLS_ALL;
+    }
+    return kept;
 }

@@ -18,3 +18,9 @@ enum { BY_LIBRARY = 6 };
 
 /* Given the first two marks, adds the others, and returns whether each sample stays. */
 bool *narrow_choose(const Profile *profile, uint8_t *marks, bool has_focus);
+
+/* How much of a call's count falls within what the stacks selected. */
+typedef enum { CALLS_ALL, CALLS_NONE, CALLS_UNKNOWN } CallsKept;
+
+/* By call, for a profile with stacks. Of `marks`, only the first two count. */
+CallsKept *narrow_choose_calls(const Profile *profile, const uint8_t *marks, bool has_focus);

@@ -6,10 +6,34 @@
 #include "base/text.h"
 #include "names/name_parts.h"
 
+/* The length of the signs that stand for themselves here, after the word "operator". */
+static size_t operator_length(const char *at)
+{
+    if (text_starts_with(at, "()") || text_starts_with(at, "[]"))
+        return 2;
+    size_t length = strspn(at, "*+|^->");
+    return *at == '|' && length == 1 && at[1] && !strchr("=($", at[1]) ? 0 : length;
+}
+
+/* As a regular expression, "operator()" would find every operator, and "operator|" every name. */
+static void put_with_plain_operators(Output *out, const char *text)
+{
+    for (const char *word; (word = strstr(text, "operator"));) {
+        const char *signs = word + strlen("operator");
+        put_bytes(out, text, (size_t)(signs - text));
+        text = signs + operator_length(signs);
+        for (; signs < text; signs++)
+            put_format(out, "%s%c", strchr("()[*+|^", *signs) ? "\\" : "", *signs);
+    }
+    put_text(out, text);
+}
+
 void pattern_compile(Pattern *pattern, const char *text)
 {
     *pattern = (Pattern){.text = text};
-    int failure = *text ? regcomp(&pattern->regex, text, REG_EXTENDED) : 0;
+    CLEANUP(output_free) Output expression = {0};
+    put_with_plain_operators(&expression, text);
+    int failure = *text ? regcomp(&pattern->regex, output_text(&expression), REG_EXTENDED) : 0;
     pattern->is_compiled = *text && !failure;
     pattern->is_number = strpbrk(text, "0123456789") && !text[strspn(text, "0123456789|()[]-^$")];
     if (failure)

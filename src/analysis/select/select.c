@@ -80,7 +80,8 @@ static const char *caveat(const Profile *profile, const SampleSelection *selecti
     if (!profile_has_stacks(profile))
         return ". With no stacks, a function keeps all its time even if some of its callers are "
                "left out";
-    return profile->calls.count ? ", but call counts are of the whole run" : "";
+    return profile->calls.count ? ". Calls are left out where only some of a caller's were selected"
+                                : "";
 }
 
 static void explain(Profile *profile, const SampleSelection *selection, double whole,

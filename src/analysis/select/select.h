@@ -9,6 +9,7 @@
 typedef struct {
     const char *text; /* As typed; NULL for the whole run. */
     double from, to;
+    bool is_by_process; /* Each process is a run of its own. */
 } Window;
 
 /* Each array holds patterns, of which any may match. */

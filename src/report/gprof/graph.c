@@ -233,7 +233,8 @@ static void put_ring_entries(const GprofText *text, Output *out)
     const Graph *graph = text->graph;
     size_t last = 0;
     for (size_t i = 0; graph->rings.count && i < graph->nodes.count; i++)
-        last = LARGER(last, text->numbers[i]);
+        if (text->options->shows_unused || node_function(graph, &graph->nodes.items[i])->is_used)
+            last = LARGER(last, text->numbers[i]);
     for (size_t i = 1; i <= graph->rings.count; i++) {
         const Ring *ring = &graph->rings.items[i - 1];
         double self = SMALLER(ring->self, ring->total);

@@ -16,7 +16,7 @@ typedef struct {
     size_t count;   /* Of the rows that are shown. */
     double longest; /* The most self time of any. */
     const char **names, **places;
-    bool has_calls, has_places, has_cycles, has_shared_lines, has_uncounted;
+    bool has_calls, has_places, has_cycles, has_shared_lines, has_uncounted, has_divided_calls;
 } Listing;
 
 static const Node *row_node(const Listing *listing, const Row *row)
@@ -32,7 +32,9 @@ static const char **function_names(Listing *listing)
     for (size_t i = 0; listing->kind == BY_FUNCTION && i < listing->count; i++) {
         const Node *node = row_node(listing, &listing->rows->items[i]);
         listing->has_calls |= node->has_counts;
-        listing->has_uncounted |= !node->has_counts;
+        bool is_divided = node_function(page->report->graph, node)->has_unknown_calls;
+        listing->has_divided_calls |= is_divided;
+        listing->has_uncounted |= !node->has_counts && !is_divided;
         if (node->cycle != NO_INDEX) {
             names[i] = arena_format(&page->arena, "%s <cycle>", names[i]);
             listing->has_cycles = true;
@@ -138,7 +140,10 @@ static void add_footer(const Listing *listing)
             page, STYLE_DIM, "", "%sTotal includes callees, %s%s.%s", graph->is_measured ? "" : "~",
             inclusive_method(graph), graph->is_measured ? "" : ": there are no stacks",
             listing->has_cycles ? " In a <cycle>, it leaves out the cycle's other members." : "");
-    if (listing->has_calls && listing->has_uncounted)
+    if (listing->has_calls && listing->has_divided_calls)
+        page_say(page, STYLE_DIM, "",
+                 "Calls of - are unknown: only some were selected, or they were not counted.");
+    else if (listing->has_calls && listing->has_uncounted)
         page_say(page, STYLE_DIM, "",
                  "Calls of - were not counted: that code was built without -pg.");
     if (listing->has_shared_lines)
