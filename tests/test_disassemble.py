@@ -103,6 +103,15 @@ def test_instructions_stand_under_their_lines():
     assert len(lines) > 10
 
 
+def test_a_header_with_instructions_but_no_samples_is_shown():
+    Path("part.h").write_text("static inline int scaled(int n)\n{\n    return n * 37 + 5;\n}\n")
+    Path("main.c").write_text('#include "part.h"\nint main(int n)\n{\n    return scaled(n);\n}\n')
+    program = build(Path("main.c").resolve(), "-O1", "-g", "-pg", "-no-pie", "-w")
+    code = judged(program, "main")
+    result = anyprof("--disassemble", program, profile(code, {min(code): 1}))
+    assert "return n * 37 + 5;" in result.stdout and "missing-source" not in result.stderr
+
+
 def test_a_snapshot_has_no_instructions():
     program = FIXTURES / "elf/x86_64/program"
     code = judged(program, "helper")

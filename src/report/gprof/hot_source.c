@@ -345,6 +345,9 @@ void write_hot_source(const GprofText *text, Output *out)
                plural(chosen.count), profile->metric.unit);
     CLEANUP(sources_close) Sources sources;
     sources_open(&sources, text->report);
+    FOR_EACH (hot, &chosen)
+        FOR_EACH (instruction, &hot->code)
+            sources_expect(&sources, instruction->file);
     FOR_EACH (hot, &chosen) {
         hot->sources = &sources;
         put_function(hot, out);

@@ -9,6 +9,12 @@ void sources_open(Sources *sources, const Report *report)
     *sources = (Sources){.report = report};
 }
 
+void sources_expect(Sources *sources, const char *path)
+{
+    if (path)
+        source_facts_list(&sources->facts, path);
+}
+
 static const FileFacts *facts_about(Sources *sources, const char *path)
 {
     const Report *report = sources->report;

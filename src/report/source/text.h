@@ -13,6 +13,8 @@ typedef struct {
 } Sources;
 
 void sources_open(Sources *sources, const Report *report);
+/* Names, before any is read, a file that the debug information has and the profile may lack. */
+void sources_expect(Sources *sources, const char *path);
 void sources_close(Sources *sources);
 
 typedef struct {
