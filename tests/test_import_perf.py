@@ -303,3 +303,15 @@ def test_a_cut_file_gives_its_whole_samples_and_fails_the_gate(threads_run):
 def test_a_file_cut_before_any_sample_is_an_error(threads_run):
     Path("cut").write_bytes(threads_run.read_bytes()[:400])
     assert "cut short" in error("cut")
+
+
+def test_chains_without_the_user_s_callers_are_no_stacks(programs):
+    document = snapshot(record(["-Ng", "--kernel-callchains"], programs / "work", "threads"))
+    assert document["inclusive"] != "measured" and "partial-stacks" in codes(document, "warning")
+    assert document["samples"] == len(script("perf.data", "-G", "-F", "tid").split())
+
+
+def test_chains_that_the_kernel_cut_are_warned_of(programs, threads_run):
+    record(["-Ng"], programs / "work", "threads", event="cpu-clock/max-stack=2/u")
+    assert "partial-stacks" in codes(snapshot("perf.data"), "warning")
+    assert "partial-stacks" not in codes(snapshot(threads_run))

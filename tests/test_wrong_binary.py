@@ -85,10 +85,12 @@ def test_a_library_is_used_whatever_its_file_is_called():
     assert "missing-module" not in codes(document)
 
 
-def test_samples_outside_every_mapping_are_warned_of_with_their_share():
+@pytest.mark.parametrize("anonymous", [0x1234000, 0x5678000])
+def test_samples_in_no_file_are_warned_of_with_their_share(anonymous):
     program = build("empty.c")
     main = BASE + symbol_table(program)["main"][0]
     profile = Gperftools({(main,): 75, (0x1234000,): 25}).mapping(BASE, BASE + 0x2000, 0, program)
+    profile.mapping(anonymous, anonymous + 0x1000, 0, "")
     warning = anyprof("--format=top", program, profile.write("cpu.prof")).stderr
     assert "unmapped-samples" in warning and "25" in warning
 

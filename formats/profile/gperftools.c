@@ -85,6 +85,7 @@ static bool parse_mapping(char *line, Mapping *mapping)
     if (text_ends_with(line + path_at, deleted))
         line[strlen(line) - strlen(deleted)] = '\0';
     mapping->path = line[path_at] ? line + path_at : "[anonymous]";
+    mapping->has_no_file = !line[path_at];
     mapping->is_profiler = text_starts_with(path_base(mapping->path), "libprofiler.");
     return mapping->start < mapping->end;
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/builder.h"
+#include "model/ordering.h"
 
 /* Returns, by process, the first of its pieces. Containers reuse ids, so a piece that is there
  * already starts another process. */
@@ -38,9 +39,9 @@ static void join_tracks(Profile *profile, const uint32_t *processes)
         moved[i] = profile_track(profile, tracks[i]);
     }
     FOR_EACH (sample, &profile->samples)
-        sample->track = sample->track == NO_INDEX ? NO_INDEX : moved[sample->track];
+        sample->track = moved_to(moved, sample->track);
     FOR_EACH (cost, &profile->call_costs)
-        cost->track = cost->track == NO_INDEX ? NO_INDEX : moved[cost->track];
+        cost->track = moved_to(moved, cost->track);
     FOR_EACH (counted, &profile->track_calls)
         counted->track = moved[counted->track];
 }

@@ -1,5 +1,6 @@
 /* profile_merge: adds one profile to another, whose indexes differ. */
 #include "model/builder.h"
+#include "model/ordering.h"
 
 #include "base/numbers.h"
 #include "base/text.h"
@@ -9,11 +10,6 @@ typedef struct {
     uint32_t *modules, *functions, *sources, *locations, *stacks, *clocks;
     uint32_t *tracks; /* NO_INDEX for those of a process that is left out. */
 } Places;
-
-static uint32_t place_of(const uint32_t *places, uint32_t index)
-{
-    return index == NO_INDEX ? NO_INDEX : places[index];
-}
 
 static void merge_functions(Profile *profile, const Profile *other, const Places *places)
 {
@@ -36,7 +32,7 @@ static void merge_locations(Profile *profile, const Profile *other, const Places
 {
     for (size_t i = 0; i < other->sources.count; i++) {
         SourceLine source = other->sources.items[i];
-        source.caller = place_of(places->sources, source.caller);
+        source.caller = moved_to(places->sources, source.caller);
         source.name = NULL;
         places->sources[i] = profile_source(profile, source);
     }
@@ -44,7 +40,7 @@ static void merge_locations(Profile *profile, const Profile *other, const Places
     for (size_t i = 0; i < other->locations.count; i++) {
         Location location = other->locations.items[i];
         location.function = places->functions[location.function];
-        location.source = place_of(places->sources, location.source);
+        location.source = moved_to(places->sources, location.source);
         places->locations[i] = profile_location(profile, location);
         Location *known = &profile->locations.items[places->locations[i]];
         known->line_start = SMALLER(known->line_start, location.line_start);
@@ -62,7 +58,7 @@ static void merge_locations(Profile *profile, const Profile *other, const Places
         }
         places->stacks[i] =
             profile_stack(profile, (Stack){places->locations[stack->location],
-                                           place_of(places->stacks, stack->caller)});
+                                           moved_to(places->stacks, stack->caller)});
     }
 }
 
@@ -110,8 +106,8 @@ static void merge_samples(Profile *profile, const Profile *other, const Places *
     FOR_EACH (sample, &other->samples)
         if (stays(places, sample->track))
             profile_add_sample(profile, (Sample){places->locations[sample->location],
-                                                 place_of(places->stacks, sample->stack),
-                                                 place_of(places->tracks, sample->track),
+                                                 moved_to(places->stacks, sample->stack),
+                                                 moved_to(places->tracks, sample->track),
                                                  places->clocks[sample->clock], sample->time,
                                                  sample->count, sample->weight});
     profile_seal_processes(profile);
@@ -137,7 +133,7 @@ static void merge_calls(Profile *profile, const Profile *other, const Places *pl
     FOR_EACH (cost, &other->call_costs)
         if (stays(places, cost->track))
             profile_add_call_cost(profile, (CallCost){calls[cost->call],
-                                                      place_of(places->tracks, cost->track),
+                                                      moved_to(places->tracks, cost->track),
                                                       places->clocks[cost->clock], cost->weight});
     FOR_EACH (block, &other->blocks)
         profile_add_block(profile, (Block){places->locations[block->location], block->count});

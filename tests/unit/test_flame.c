@@ -40,7 +40,10 @@ static void check_chain(bool has_stacks, bool is_closed, FlameLimits limits)
     flame_build(&flame, &graph, limits);
 
     assert_int_equal(flame.is_estimate, !has_stacks);
-    assert_true(flame.gap_ticks > 0 && flame.frames.count <= limits.frames + LENGTH + 1);
+    bool has_gap = false;
+    FOR_EACH (frame, &flame.frames)
+        has_gap |= frame->kind == FRAME_GAP;
+    assert_true(has_gap && flame.frames.count <= limits.frames + LENGTH + 1);
     AUTO_FREE double *self = allocate(LENGTH, sizeof *self);
     double total = 0;
     for (size_t i = 1; i < flame.frames.count; i++) {

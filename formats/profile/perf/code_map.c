@@ -1,5 +1,7 @@
 #include "formats/profile/perf/code_map.h"
 
+#include "base/search.h"
+
 #include <string.h>
 
 CodeMap *code_map_share(CodeMap *map)
@@ -23,15 +25,7 @@ static CodeMap *own_copy(CodeMap *shared)
 /* The position of the first range that starts at or below `address`. */
 static size_t position_of(const CodeMap *map, uint64_t address)
 {
-    size_t low = 0, high = map->ranges.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (map->ranges.items[middle].start > address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_LEADING(i, map->ranges.count, map->ranges.items[i].start > address);
 }
 
 size_t code_map_add(CodeMap **map, MappedRange range)

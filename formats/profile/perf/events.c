@@ -23,7 +23,7 @@ enum {
 };
 
 enum { READ_TIMES = 3, READ_ID = 1 << 2, READ_GROUP = 1 << 3, READ_LOST = 1 << 4 };
-enum { FLAG_FREQUENCY = 10, FLAG_DATES_ALL = 18, FLAG_MARKS_EXEC = 24 };
+enum { FLAG_FREQUENCY = 10, FLAG_DATES_ALL = 18, FLAG_NO_USER_CHAIN = 22, FLAG_DEFERS_CHAIN = 38 };
 enum { BRANCHES_ARE_CALLS = 1 << 11, BRANCHES_HAVE_INDEX = 1 << 17, BRANCHES_COUNTED = 1 << 19 };
 enum { TYPE_HARDWARE, TYPE_SOFTWARE, SOFTWARE_DUMMY = 9 };
 enum { FIRST_ATTRIBUTES_SIZE = 64, USUAL_DEEPEST_CHAIN = 127 };
@@ -99,10 +99,12 @@ static PerfEvent read_attributes(Cursor *cursor, Arena *arena)
     if (has_flag(cursor, flags, FLAG_FREQUENCY))
         event.period = 0;
     event.dates_all = has_flag(cursor, flags, FLAG_DATES_ALL);
-    event.marks_exec = has_flag(cursor, flags, FLAG_MARKS_EXEC);
     cursor_skip(cursor, 24);
     uint64_t branches = cursor_u64(cursor);
-    event.branches_are_calls = event.fields & FIELD_BRANCHES && branches & BRANCHES_ARE_CALLS;
+    event.hides_callers = event.fields & FIELD_CHAIN && !perf_event_copies_stacks(&event) &&
+                          (has_flag(cursor, flags, FLAG_NO_USER_CHAIN) ||
+                           has_flag(cursor, flags, FLAG_DEFERS_CHAIN) ||
+                           (event.fields & FIELD_BRANCHES && branches & BRANCHES_ARE_CALLS));
     event.has_branch_index = branches & BRANCHES_HAVE_INDEX;
     event.has_branch_counters = branches & BRANCHES_COUNTED;
     event.user_registers = cursor_u64(cursor);
@@ -133,7 +135,7 @@ uint32_t perf_event_with_id(const PerfEvents *events, uint64_t id)
 
 bool perf_event_has_stacks(const PerfEvent *event)
 {
-    return event->fields & FIELD_CHAIN;
+    return event->fields & FIELD_CHAIN && !event->hides_callers;
 }
 
 bool perf_event_copies_stacks(const PerfEvent *event)
@@ -220,11 +222,12 @@ static void read_counters(Cursor *body, const PerfEvent *event, PerfSample *samp
         sample->counters = counters;
 }
 
-static void read_branches(Cursor *body, const PerfEvent *event, PerfSample *sample)
+static void skip_branches(Cursor *body, const PerfEvent *event)
 {
+    enum { BRANCH_SIZE = 24 };
     uint64_t count = cursor_u64(body);
     cursor_skip(body, event->has_branch_index ? 8 : 0);
-    sample->branches = take_items(body, count, PERF_BRANCH_SIZE);
+    take_items(body, count, BRANCH_SIZE);
     take_items(body, count, event->has_branch_counters ? 8 : 0);
 }
 
@@ -258,10 +261,12 @@ bool perf_sample_read(const PerfEvents *events, const PerfRecord *record, PerfSa
         read_counters(&body, event, sample);
     if (fields & FIELD_CHAIN)
         sample->chain = take_items(&body, cursor_u64(&body), 8);
+    if (event->hides_callers)
+        sample->chain = (Cursor){0};
     if (fields & FIELD_RAW)
         cursor_skip(&body, cursor_u32(&body));
     if (fields & FIELD_BRANCHES)
-        read_branches(&body, event, sample);
+        skip_branches(&body, event);
     if (perf_event_copies_stacks(event))
         read_user_state(&body, event, sample);
     return !body.failed;

@@ -10,13 +10,10 @@ typedef enum {
     PERF_MMAP = 1,
     PERF_LOST,
     PERF_COMM,
-    PERF_THROTTLE = 5,
-    PERF_UNTHROTTLE,
-    PERF_FORK,
+    PERF_FORK = 7,
     PERF_SAMPLE = 9,
     PERF_MMAP2,
     PERF_LOST_SAMPLES = 13,
-    PERF_DEFERRED_CHAIN = 22,
     /* From here on they are perf's own, and not the kernel's. */
     PERF_ATTRIBUTES = 64,
     PERF_TRACING_DATA = 66,
@@ -54,10 +51,10 @@ typedef struct {
     uint64_t fields, read_format, user_registers;
     uint64_t period; /* Of a sample that gives none; 0 if that is not fixed. */
     uint16_t deepest_chain;
-    bool is_dummy;   /* It only carries the records that are not samples. */
-    bool dates_all;  /* Those end with some of a sample's fields. */
-    bool marks_exec; /* A change of name says whether it came from exec. */
-    bool has_branch_index, has_branch_counters, branches_are_calls;
+    bool is_dummy;      /* It only carries the records that are not samples. */
+    bool dates_all;     /* Those end with some of a sample's fields. */
+    bool hides_callers; /* It has chains, but the user's callers are not in them. */
+    bool has_branch_index, has_branch_counters;
 } PerfEvent;
 
 typedef struct {
@@ -83,12 +80,10 @@ typedef struct {
     /* Running totals of the events of a group: a value, an id and perhaps more for each. */
     Cursor counters;
     size_t counter_size, counter_id_at;
-    Cursor chain, branches;
+    Cursor chain;            /* Empty if it hides the callers. */
     unsigned user_word_size; /* 0 without a copy of the user's registers. */
     Bytes user_registers, user_stack;
 } PerfSample;
-
-enum { PERF_BRANCH_SIZE = 24 };
 
 /* There must be an event. False if the record is too short. */
 bool perf_sample_read(const PerfEvents *events, const PerfRecord *record, PerfSample *sample);

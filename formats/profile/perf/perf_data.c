@@ -145,6 +145,24 @@ static void explain_losses(const Reader *reader)
                  "%s: the kernel dropped %" PRIu64 " samples beside the %" PRIu64
                  " that are here; give perf record a lower -F or a larger -m",
                  path, lost, records->samples);
+}
+
+static void explain_stacks(const Reader *reader)
+{
+    const PerfRecords *records = &reader->records;
+    Diagnostics *diagnostics = reader->reading->diagnostics;
+    const char *path = reader->reading->path;
+    if (records->hidden_chains)
+        diagnose(diagnostics, DIAG_PARTIAL_STACKS,
+                 "%s: its callers are not shown, since they are in branch records, deferred or of "
+                 "the kernel alone; record with --call-graph fp or dwarf",
+                 path);
+    if (records->full_chains > records->samples / 20)
+        diagnose(diagnostics, DIAG_PARTIAL_STACKS,
+                 "%s: %" PRIu64 " of %" PRIu64
+                 " stacks reach the kernel's limit of depth, so outer callers show too little; "
+                 "raise kernel.perf_event_max_stack, or use 'anyprof record'",
+                 path, records->full_chains, records->samples);
     if (records->processes.partly_unwound > records->processes.unwound / 20)
         diagnose(diagnostics, DIAG_PARTIAL_STACKS,
                  "%s: %" PRIu64 " of %" PRIu64
@@ -245,6 +263,7 @@ static bool read_perf_data(Reading *reading, Error *error)
                     "cut short at offset %" PRIu64 ", before any whole sample; copy it again",
                     reading->stream->offset);
     explain_losses(&reader);
+    explain_stacks(&reader);
     return hand_over(&reader, error);
 }
 

@@ -142,6 +142,8 @@ static bool take_sample(PerfRecords *records, const PerfRecord *record, Error *e
                    .weight = perf_event_has_periods(event) ? sample.period : 1,
                    .user = sample.user_word_size && perf_event_copies_stacks(event) ? &user : NULL};
     take_chain(records, record, &sample, &hit);
+    records->full_chains += !hit.user && hit.depth >= event->deepest_chain;
+    records->hidden_chains += event->hides_callers;
     if (sample.counter_size && sample.counter_id_at && cursor_left(&sample.counters))
         return hit_for_group(records, &sample, hit, error);
     return perf_processes_hit(&records->processes, &hit, error);

@@ -9,6 +9,7 @@ typedef struct {
     const PerfHeader *header;
     PerfProcesses processes;
     uint64_t samples, lost_records, lost_samples;
+    uint64_t full_chains, hidden_chains; /* Samples whose outer callers, or all, are missing. */
     PairMap counter_places;
     ARRAY(uint64_t) counters; /* The latest running total of each member of a group. */
     AddressArray chain;

@@ -34,7 +34,6 @@ static void place_leftovers(const FlameGrowth *growth)
             gaps[anchor] = flame_add_frame(flame, FRAME_GAP, NO_INDEX, anchor);
         uint32_t frame = flame_add_frame(flame, FRAME_FUNCTION, node, gaps[anchor]);
         flame->frames.items[frame].self = growth->leftover[node];
-        flame->gap_ticks += growth->leftover[node];
     }
 }
 
@@ -116,7 +115,7 @@ void flame_build(Flame *flame, const Graph *graph, FlameLimits limits)
 
 void flame_invert(Flame *flame)
 {
-    Flame inverted = {.is_estimate = flame->is_estimate, .gap_ticks = flame->gap_ticks};
+    Flame inverted = {.is_estimate = flame->is_estimate};
     CLEANUP(pair_map_free) PairMap children = {0};
     flame_add_frame(&inverted, FRAME_ROOT, NO_INDEX, NO_INDEX);
     FOR_EACH (leaf, &flame->frames) {

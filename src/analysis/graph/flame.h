@@ -28,7 +28,6 @@ typedef struct {
     /* The root, and then each frame before its children, which come largest first. */
     ARRAY(FlameFrame) frames;
     bool is_estimate;
-    double gap_ticks; /* The time under gap frames. */
 } Flame;
 
 /* Gaps add at most two frames for each function, and two levels. */
