@@ -53,7 +53,8 @@ def only_without(library):
 @pytest.mark.parametrize(
     "options",
     ["-z", "-b -l", "-b -c", "-b -T", "--format=top --by=line"]
-    + [f"--format={name}" for name in "csv markdown html json callgrind pprof dot folded".split()],
+    + ["--format=html --no-source"]  # Instructions need Capstone.
+    + [f"--format={name}" for name in "csv markdown json callgrind pprof dot folded".split()],
 )
 def test_every_build_writes_the_same_bytes(operands, options):
     assert_same_as_reference(options, operands)
