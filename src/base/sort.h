@@ -18,6 +18,16 @@ typedef int CompareIndexes(uint32_t a, uint32_t b, const void *context);
 
 void sort_indexes(uint32_t *indexes, size_t count, CompareIndexes *compare, const void *context);
 
+/* A key that puts the larger of two amounts first. They must not be negative. */
+static inline uint64_t falling_key(double amount)
+{
+    union {
+        double amount;
+        uint64_t bits;
+    } key = {amount + 0.0};
+    return ~key.bits;
+}
+
 /* Returns 0 to count - 1; the caller frees it. */
 uint32_t *identity_order(size_t count);
 

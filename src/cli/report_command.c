@@ -98,8 +98,8 @@ static void ask_for_details(MainOptions *options)
     }
     binding->omits_aliases = binding->lines < LINES_OF_LOCATIONS && !selects_by_name(options) &&
                              !options->format->keeps_all;
-    binding->omits_unused =
-        is_flat_profile_alone(options) && !binding->describes_unused && !selects_by_name(options);
+    binding->omits_unused = (is_flat_profile_alone(options) || options->format->shows_no_graph) &&
+                            !binding->describes_unused && !selects_by_name(options);
 }
 
 static bool read_object_map(Run *run, Error *error)
@@ -202,7 +202,9 @@ static void analyse(Run *run)
                             .inlined_line = report->inlined_line,
                             .symspecs = &report->symspecs,
                             .is_for_flat_profile = is_flat_profile_alone(&run->options) ||
-                                                   run->options.format->has_rows};
+                                                   run->options.format->has_rows,
+                            .omits_stack_edges = run->options.format->shows_no_graph &&
+                                                 !symspecs_are_given(&report->symspecs)};
     graph_build(&run->graph, &run->profile, &options, &run->console->diagnostics);
     if (run->inputs.leaves_unnamed)
         profile_name_functions(&run->profile, binding->style, binding->describes_unused);

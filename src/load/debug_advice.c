@@ -1,6 +1,10 @@
 #include "load/debug_advice.h"
 
+#include <ctype.h>
+#include <glob.h>
+
 #include "base/file.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "names/invented.h"
 
@@ -13,23 +17,34 @@ static bool lists(const char *list, const char *line)
     return file_open_regular(&file, list, &(Error){0}) && bytes_contain(file.bytes, line);
 }
 
-/* A package may have in /lib what a recording has in /usr/lib. */
-static const char *debian_package(Arena *arena, const char *path)
+static const char *find_list(Arena *arena, const char *path, const char *stem)
 {
     const char *line = arena_format(arena, "\n%s\n", path);
+    /* A package may have in /lib what a recording has in /usr/lib. */
     const char *unmerged = text_starts_with(path, "/usr/")
                                ? arena_format(arena, "\n%s\n", path + strlen("/usr"))
                                : line;
-    AUTO_ARRAY StringArray entries = {0};
-    folder_list(DPKG_LISTS, arena, &entries, &(Error){0});
-    FOR_EACH (entry, &entries) {
-        if (!text_ends_with(*entry, ".list") || !(lists(*entry, line) || lists(*entry, unmerged)))
-            continue;
-        const char *name = path_base(*entry);
-        name = arena_copy(arena, name, strlen(name) - strlen(".list"));
-        return arena_copy(arena, name, strcspn(name, ":"));
-    }
-    return NULL;
+    glob_t found = {0};
+    glob(arena_format(arena, DPKG_LISTS "/%s*.list", stem), GLOB_NOSORT, NULL, &found);
+    const char *list = NULL;
+    for (size_t i = 0; i < found.gl_pathc && !list; i++)
+        if (lists(found.gl_pathv[i], line) || lists(found.gl_pathv[i], unmerged))
+            list = arena_string(arena, path_base(found.gl_pathv[i]));
+    globfree(&found);
+    return list;
+}
+
+/* Packages are mostly named after their libraries, so those that begin alike are read first. */
+static const char *debian_package(Arena *arena, const char *path)
+{
+    char stem[5] = "";
+    for (size_t i = 0; i + 1 < sizeof stem && isalnum((unsigned char)path_base(path)[i]); i++)
+        stem[i] = (char)tolower((unsigned char)path_base(path)[i]);
+    const char *list = find_list(arena, path, stem);
+    list = list ? list : find_list(arena, path, "");
+    return list ? arena_copy(arena, list,
+                             SMALLER(strcspn(list, ":"), strlen(list) - strlen(".list")))
+                : NULL;
 }
 
 static const char *remedy(Arena *arena, const char *path)

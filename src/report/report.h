@@ -86,6 +86,7 @@ typedef struct {
     bool keeps_all;           /* It has every metric and track. */
     bool keeps_times;
     bool is_snapshot;
+    bool shows_no_graph; /* Nor does it number functions. */
     LineDetail (*lines_needed)(const ReportOptions *options);
     bool (*write)(const Report *report, Output *out, Error *error);
 } ReportFormat;

@@ -4,15 +4,19 @@
 
 enum { WIRE_NUMBER = 0, WIRE_64_BITS = 1, WIRE_BYTES = 2, WIRE_32_BITS = 5 };
 
-/* Most take one byte. */
+/* Most take one or two bytes. */
 static inline uint64_t take_varint(Cursor *cursor)
 {
-    return cursor_left(cursor) && cursor->bytes.data[cursor->offset] < 0x80
-               ? cursor->bytes.data[cursor->offset++]
-               : cursor_uleb128(cursor);
+    if (cursor_left(cursor) < 2)
+        return cursor_uleb128(cursor);
+    const uint8_t *at = cursor->bytes.data + cursor->offset;
+    if (at[0] & at[1] & 0x80)
+        return cursor_uleb128(cursor);
+    cursor->offset += 1 + (at[0] >> 7);
+    return at[0] < 0x80 ? at[0] : (at[0] & 0x7fU) | (uint64_t)at[1] << 7;
 }
 
-bool next_field(Cursor *message, Field *field)
+static inline __attribute__((always_inline)) bool take_field(Cursor *message, Field *field)
 {
     if (message->failed || !cursor_left(message))
         return false;
@@ -28,6 +32,11 @@ bool next_field(Cursor *message, Field *field)
         message->failed = true;
     message->failed |= !field->number;
     return !message->failed;
+}
+
+bool next_field(Cursor *message, Field *field)
+{
+    return take_field(message, field);
 }
 
 bool take_numbers(Field field, NumberArray *numbers)
@@ -54,7 +63,7 @@ bool take_scalars(Bytes message, uint64_t *values, size_t count)
 {
     memset(values, 0, count * sizeof *values);
     Cursor cursor = open_message(message);
-    for (Field field; next_field(&cursor, &field);)
+    for (Field field; take_field(&cursor, &field);)
         if (field.number < count)
             values[field.number] = field.value;
     return !cursor.failed;

@@ -37,9 +37,14 @@ static void place_leftovers(const FlameGrowth *growth)
     }
 }
 
-static int compare_totals(uint32_t a, uint32_t b, const void *frames)
+static uint32_t *largest_first(const FlameFrame *frames, size_t count)
 {
-    return COMPARE(((const FlameFrame *)frames)[b].total, ((const FlameFrame *)frames)[a].total);
+    uint32_t *order = identity_order(count);
+    AUTO_FREE uint64_t *keys = allocate(count, sizeof *keys);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = falling_key(frames[i].total);
+    sort_by_keys(order, count, keys);
+    return order;
 }
 
 /* Sums the totals, drops frames without time and puts the rest in order. */
@@ -58,7 +63,7 @@ static void arrange(Flame *flame)
     }
 
     /* The sort is stable and no child outweighs its parent, so parents are placed first. */
-    AUTO_FREE uint32_t *order = sorted_order(count, compare_totals, frames);
+    AUTO_FREE uint32_t *order = largest_first(frames, count);
     AUTO_FREE uint32_t *places = allocate(count, sizeof *places);
     AUTO_FREE uint32_t *filled = allocate(count, sizeof *filled);
     FlameFrame *arranged = allocate(sizes[0], sizeof *arranged);

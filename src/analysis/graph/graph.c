@@ -152,12 +152,12 @@ static void merge_edges(Graph *graph)
     graph->edges.count = kept;
 }
 
-static void connect_nodes(Graph *graph, const ArcSelection *arcs)
+static void connect_nodes(Graph *graph, const ArcSelection *arcs, bool omits_stack_edges)
 {
     ARRAY_RESERVE(&graph->edges, graph->profile->calls.count);
     FOR_EACH (call, &graph->profile->calls)
         add_edge(graph, arcs, call->site, call->callee, call->count);
-    if (graph->has_stacks)
+    if (graph->has_stacks && !omits_stack_edges)
         add_stack_edges(graph, arcs);
     merge_edges(graph);
     graph->incoming = list_edges(graph, false);
@@ -199,7 +199,7 @@ void graph_build(Graph *graph, const Profile *profile, const GraphOptions *optio
     CLEANUP(node_selection_free)
     NodeSelection selection = select_nodes(graph, options->symspecs, diagnostics);
     credit_samples(graph, &selection.flat);
-    connect_nodes(graph, &selection.arcs);
+    connect_nodes(graph, &selection.arcs, options->omits_stack_edges);
     AUTO_FREE uint32_t *order = find_cycles(graph);
     bool selects_time = selection.time.included || selection.time.excluded;
     if (options->is_for_flat_profile && !selects_time)

@@ -62,6 +62,7 @@ typedef struct {
     const Symspecs *symspecs; /* NULL for none. */
     /* Only flat rows are wanted, so without time symspecs every fraction is 0 or 1. */
     bool is_for_flat_profile;
+    bool omits_stack_edges; /* Only counted calls become edges. Nodes' times need no others. */
 } GraphOptions;
 
 typedef struct {

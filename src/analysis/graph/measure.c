@@ -49,7 +49,7 @@ static void describe_items(Measuring *measuring, const Selection *time)
         uint32_t node = measuring->nodes[item], caller = tree_item(tree, item).caller;
         counts[item] =
             is_counted(time, node, caller == NO_INDEX ? !time->included : counts[caller]);
-        if (caller != NO_INDEX)
+        if (caller != NO_INDEX && graph->edges.count)
             measuring->edges[item] =
                 pair_map_get(&edges, measuring->nodes[caller],
                              graph->node_of_function[graph->nodes.items[node].function]);
@@ -105,6 +105,17 @@ static void dissolve_cycles(Graph *graph)
     }
 }
 
+static void measure_edges(Graph *graph, const Measuring *measuring)
+{
+    AUTO_FREE double *through =
+        inclusive_amounts(&measuring->tree, single_keys(measuring->edges, graph->edges.count),
+                          measuring->counted_ticks);
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        Edge *edge = &graph->edges.items[i];
+        edge->children = edge->caller == edge->callee ? 0 : remainder_of(through[i], edge->self);
+    }
+}
+
 static void measure_rings(Graph *graph, const Measuring *measuring)
 {
     size_t count = measuring->tree.count;
@@ -134,16 +145,12 @@ void measure_inclusive_time(Graph *graph, const Selection *time)
     describe_items(&measuring, time);
     stack_tree_walk(&measuring.tree, single_keys(measuring.nodes, graph->nodes.count), credit_node,
                     &measuring);
-    AUTO_FREE double *through = inclusive_amounts(
-        &measuring.tree, single_keys(measuring.edges, graph->edges.count), measuring.counted_ticks);
     FOR_EACH (node, &graph->nodes) {
         node->children = remainder_of(node->children, node->self);
         node->counted_children = remainder_of(node->counted_children, node->counted_self);
     }
-    for (size_t i = 0; i < graph->edges.count; i++) {
-        Edge *edge = &graph->edges.items[i];
-        edge->children = edge->caller == edge->callee ? 0 : remainder_of(through[i], edge->self);
-    }
+    if (graph->edges.count)
+        measure_edges(graph, &measuring);
     if (graph->rings.count)
         measure_rings(graph, &measuring);
 }
