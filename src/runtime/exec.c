@@ -9,6 +9,7 @@
 #include "runtime/process.h"
 #include "runtime/store.h"
 #include "runtime/text.h"
+#include "runtime/threads.h"
 #include "runtime/watcher.h"
 
 DECLARE_NEXT(execv);
@@ -45,6 +46,10 @@ static void mark(char *const environment[])
     check_environment(environment);
     if (!process_is_recorded() || !store_is_ours())
         return;
+    if (!inside_recorder) {
+        SECTION;
+        threads_settle();
+    }
     store_note_clocks();
     watcher_note_time();
     if (store_is_first_process())

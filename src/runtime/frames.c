@@ -59,7 +59,7 @@ static uint32_t find_or_add(StackFrame place, uint8_t flags, uint32_t caller, ui
     return *slot;
 }
 
-static uint32_t add_callers(Stack *stack, Trail *trail)
+uint32_t frames_add_callers(Stack *stack, Trail *trail)
 {
     uint32_t caller = 0;
     for (size_t level = 0; level + 1 < stack->depth; level++) {
@@ -85,20 +85,22 @@ uint32_t frames_add_stack(Stack *stack, Trail *trail)
 {
     bool was_whole = stack->is_whole;
     stack->is_whole = true;
-    uint32_t caller = add_callers(stack, trail);
+    uint32_t caller = frames_add_callers(stack, trail);
     /* A gap stands for the callers that were left out, lest one seem to call the leaf. */
     if (!stack->is_whole && caller)
         caller = find_or_add((StackFrame){0}, FRAME_IS_UNSAMPLED, caller, MOST_UNDER_KNOWN);
     uint32_t leaf = find_or_add(stack->frames[0], FRAME_IS_INNERMOST, caller, MOST_UNDER_KNOWN);
     stack->is_whole &= was_whole && leaf;
     leaf = leaf ? leaf : find_or_add(stack->frames[0], FRAME_IS_INNERMOST, 0, MOST_LEAVES);
-    return leaf ? leaf : frames_add_mark(FRAME_IS_UNSAMPLED);
+    return leaf ? leaf : frames_add_mark(FRAME_IS_UNSAMPLED, 0);
 }
 
-uint32_t frames_add_mark(uint8_t flag)
+uint32_t frames_add_mark(uint8_t flag, uint32_t caller)
 {
     modules_name_program();
-    return find_or_add((StackFrame){0}, flag | FRAME_IS_INNERMOST, 0, MOST_FRAMES - 1);
+    flag |= FRAME_IS_INNERMOST;
+    uint32_t mark = caller ? find_or_add((StackFrame){0}, flag, caller, MOST_LEAVES) : 0;
+    return mark ? mark : find_or_add((StackFrame){0}, flag, 0, MOST_FRAMES - 1);
 }
 
 void frames_reset(void)

@@ -18,5 +18,7 @@ typedef struct {
  * is full. When the tree nears its limit a new stack loses its inner callers, and is then no longer
  * whole. */
 uint32_t frames_add_stack(Stack *stack, Trail *trail);
-uint32_t frames_add_mark(uint8_t flag);
+uint32_t frames_add_mark(uint8_t flag, uint32_t caller);
+/* Adds all but the innermost frame, and returns the number of its caller, or 0. */
+uint32_t frames_add_callers(Stack *stack, Trail *trail);
 void frames_reset(void);

@@ -62,7 +62,7 @@ void keeper_account_for_start_up(Sampler *sampler, Stack *stack, uint64_t time)
         sampler_give(sampler, frames_add_stack(stack, &sampler->trail), part, 1);
     SYSTEM_CALL(close, line);
     if (time)
-        sampler_give(sampler, frames_add_mark(FRAME_IS_START_UP), time, 1);
+        sampler_give(sampler, frames_add_mark(FRAME_IS_START_UP, 0), time, 1);
 }
 
 void keeper_take_leave(void)

@@ -68,7 +68,7 @@ typedef struct {
     uint32_t frequency, tick_frequency;
     uint64_t first_clock, last_clock; /* The process's CPU clock. */
     uint64_t sampled_time;            /* The sum over all samples of CPU time. */
-    uint64_t paused_time;             /* Under moncontrol(0). */
+    uint64_t paused_time;             /* Under moncontrol(0), or ours as a thread ends. */
     uint64_t partial_time;            /* In samples whose stack could not be followed to its end. */
     char host[72];
     uint64_t children_time; /* Of the first process's descendants, as last read. */

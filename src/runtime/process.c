@@ -42,6 +42,7 @@ static void after_fork_in_child(void)
     rule_cache_reset();
     frames_reset();
     samples_reset();
+    routines_reset();
     sampler_reset();
     calls_reset();
     threads_reset();

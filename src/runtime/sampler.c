@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/calls.h"
+#include "runtime/proc_files.h"
 #include "runtime/store.h"
 
 enum {
@@ -26,15 +27,17 @@ enum {
     LONGEST_USUAL_PERIOD = 4 * MILLISECOND,
 };
 
-/* The time of threads that ended before their first sample. The first sample of another thread
- * stands for them. */
-static uint64_t orphaned_time;
 static uint64_t started_threads;
 static uint64_t slowed_time; /* Of threads that gave up their event. */
 
 static uint64_t period(void)
 {
     return NANOSECONDS / store_header()->frequency;
+}
+
+static uint64_t thinned_period(void)
+{
+    return period() << LOAD(store_header()->thinning);
 }
 
 static uint64_t tick(void)
@@ -51,13 +54,6 @@ static void speed_up(Sampler *sampler)
     if (!timers_start_event(&sampler->timers, period()))
         store_set_flag(RECORDER_TICK_LIMITED);
     sampler->kernel_time = kernel_time_by_ticks();
-}
-
-static uint64_t times_blocked(void)
-{
-    struct rusage used = {0};
-    SYSTEM_CALL(getrusage, RUSAGE_THREAD, &used);
-    return (uint64_t)used.ru_nvcsw;
 }
 
 static void note_slowed(uint64_t time)
@@ -87,11 +83,13 @@ static void pace(Sampler *sampler, uint64_t now)
     }
 }
 
-void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock, bool is_held)
+void sampler_start(Sampler *sampler, ThreadEntry *thread, Routine *routine, uint64_t clock,
+                   bool is_held)
 {
     /* Not the trail's frames, whose pages would then all be in use. */
     memset(sampler, 0, offsetof(Sampler, trail.frames));
     sampler->thread = thread;
+    sampler->routine = routine;
     sampler->is_held = is_held;
     sampler->blocks = clock ? times_blocked() : 0;
     sampler->charged = sampler->held_since = sampler->paced_at = clock;
@@ -99,8 +97,15 @@ void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock, bool i
     if (is_held)
         return;
     timers_start_tick(&sampler->timers, period());
-    if (thread->id != store_header()->process_id && ADD(started_threads, 1) < EAGER_THREADS)
+    if (thread->id == store_header()->process_id)
+        return;
+    uint64_t number = ADD(started_threads, 1);
+    if (number < EAGER_THREADS)
         speed_up(sampler);
+    sampler->began_with_event = sampler->timers.event;
+    /* First samples are thinned out too, or brief threads would grow the file at an even pace. */
+    if (number % (thinned_period() / period()))
+        sampler->next_walk = clock + thinned_period() - period();
 }
 
 void sampler_hold(Sampler *sampler)
@@ -115,47 +120,65 @@ void sampler_hold(Sampler *sampler)
 void sampler_resume(Sampler *sampler)
 {
     sampler->is_held = false;
-    sampler->charged += read_clock(CLOCK_THREAD_CPUTIME_ID) - sampler->held_since;
+    ADD(sampler->charged, read_clock(CLOCK_THREAD_CPUTIME_ID) - sampler->held_since);
     timers_start_tick(&sampler->timers, period());
 }
 
 static int64_t time_owed(const Sampler *sampler, uint64_t now)
 {
-    return (int64_t)(now - sampler->charged);
+    return (int64_t)(now - LOAD(sampler->charged));
+}
+
+/* Time is given out at its end, and belongs to the slice of its middle. */
+static Portion portion_of(uint32_t frame, uint64_t time, uint32_t count)
+{
+    uint64_t now = store_now();
+    return (Portion){SPENT_ON_CPU, frame, time, count, time / 2 < now ? now - time / 2 : 0};
 }
 
 void sampler_give(Sampler *sampler, uint32_t frame, uint64_t time, uint32_t count)
 {
-    /* Time is given out at its end, and belongs to the slice of its middle. */
-    uint64_t now = store_now();
-    samples_add(sampler->thread, &sampler->cache,
-                (Portion){SPENT_ON_CPU, frame, time, count, time / 2 < now ? now - time / 2 : 0});
+    samples_add(sampler->thread, &sampler->cache, portion_of(frame, time, count));
 }
 
-static uint64_t thinned_period(void)
+/* A tick meets a brief thread by chance, so one that it met stands for its like that it missed. */
+static bool is_brief(const Sampler *sampler)
 {
-    return period() << LOAD(store_header()->thinning);
+    return !sampler->began_with_event && sampler->routine != routine_unknown() &&
+           LOAD(sampler->charged) <= tick() + thinned_period();
 }
 
-void sampler_stop(Sampler *sampler)
+static Portion last_portion(const Sampler *sampler, uint64_t time)
 {
-    timers_stop(&sampler->timers);
+    uint32_t frame = LOAD(sampler->last_frame);
+    if (!frame && is_brief(sampler))
+        frame = LOAD(sampler->routine->brief_sample);
+    return portion_of(frame ? frame : routine_unsampled_frame(sampler->routine), time, !frame);
+}
+
+void sampler_settle(Sampler *sampler)
+{
     int64_t owed = time_owed(sampler, sampler->is_held ? sampler->held_since
-                                                       : read_clock(CLOCK_THREAD_CPUTIME_ID));
+                                                       : thread_cpu_time(sampler->thread->id));
     if (owed <= 0)
         return;
-    sampler->charged += (uint64_t)owed;
+    ADD(sampler->charged, (uint64_t)owed);
     /* More than this means that signals did not arrive, and then nothing tells where it went. */
     if ((uint64_t)owed > 2 * thinned_period() + MOST_TICKS_OWED * tick())
         return;
     if (calls_are_paused())
         ADD(store_header()->paused_time, (uint64_t)owed);
-    else if (sampler->has_been_sampled)
-        sampler_give(sampler, sampler->last_frame, (uint64_t)owed, 0);
-    else if ((uint64_t)owed > tick() + thinned_period()) /* Too much to show as another thread's. */
-        sampler_give(sampler, frames_add_mark(FRAME_IS_UNSAMPLED), (uint64_t)owed, 1);
     else
-        ADD(orphaned_time, (uint64_t)owed);
+        samples_add_last(sampler->thread, &sampler->routine->shared,
+                         last_portion(sampler, (uint64_t)owed));
+}
+
+void sampler_stop(Sampler *sampler)
+{
+    timers_stop(&sampler->timers);
+    sampler_settle(sampler);
+    if (sampler->last_frame && is_brief(sampler))
+        STORE(sampler->routine->brief_sample, sampler->last_frame);
 }
 
 /* With an event, each of its signals stands for one period of user code, and what the clock shows
@@ -202,11 +225,9 @@ void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack
     if (share <= 0 || now < sampler->next_walk)
         return;
     uint64_t time = (uint64_t)share;
-    sampler->charged += time;
+    ADD(sampler->charged, time);
     if (interruption->source == SOURCE_EVENT)
         sampler->event_time = 0;
-    if (!sampler->has_been_sampled)
-        time += __atomic_exchange_n(&orphaned_time, 0, __ATOMIC_RELAXED);
     if (calls_are_paused()) {
         ADD(store_header()->paused_time, time);
         STORE(sampler->last_frame, 0);
@@ -219,10 +240,9 @@ void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack
         pace(sampler, now);
     if (!sampler->has_sped_up && !sampler->is_slowed)
         speed_up(sampler);
-    sampler->has_been_sampled = true;
 }
 
 void sampler_reset(void)
 {
-    orphaned_time = started_threads = slowed_time = 0;
+    started_threads = slowed_time = 0;
 }

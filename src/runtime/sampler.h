@@ -2,13 +2,12 @@
  * the thread's CPU clock, so the total is right however often the signals come. */
 #pragma once
 
-#include "runtime/frames.h"
-#include "runtime/samples.h"
+#include "runtime/routines.h"
 #include "runtime/timers.h"
 
 typedef struct {
     Timers timers;
-    bool has_been_sampled, has_sped_up, is_held;
+    bool began_with_event, has_sped_up, is_held;
     bool is_slowed;            /* It goes without an event, which would cost too much. */
     uint64_t paced_at, blocks; /* Its clock, and how often it had blocked, when that was decided. */
     uint64_t charged;          /* How much of the thread's CPU clock has been given out. */
@@ -18,6 +17,7 @@ typedef struct {
     uint64_t held_since;       /* By the thread's clock. */
     uint32_t last_frame;
     ThreadEntry *thread;
+    Routine *routine;
     SampleCache cache;
     Trail trail;
 } Sampler;
@@ -30,12 +30,15 @@ typedef struct {
 /* All are called inside the recorder, by the thread itself. */
 
 /* The thread's time counts from `clock` on. */
-void sampler_start(Sampler *sampler, ThreadEntry *thread, uint64_t clock, bool is_held);
+void sampler_start(Sampler *sampler, ThreadEntry *thread, Routine *routine, uint64_t clock,
+                   bool is_held);
 /* No signals are raised in between, and that time goes to no stack. */
 void sampler_hold(Sampler *sampler);
 void sampler_resume(Sampler *sampler);
 /* Also gives out the time since the last sample. */
 void sampler_stop(Sampler *sampler);
+/* Does only that. Any thread may do this one for any other that cannot end meanwhile. */
+void sampler_settle(Sampler *sampler);
 /* `stack` is room to work in. */
 void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack *stack);
 

@@ -7,8 +7,10 @@
 #include "runtime/store.h"
 
 enum { MOST_SLICES = 1024, RECORDS_PER_THINNING = 1 << 17, MOST_THINNING = 30 };
+enum { MOST_BRIEF_THREADS = 4096 };
 
 static uint32_t thread_count, sample_count;
+static ThreadEntry further_threads;
 
 static uint32_t slice_length(uint64_t when)
 {
@@ -42,22 +44,29 @@ void samples_refresh_name(const ThreadEntry *thread)
         memcpy(record->name, name, sizeof record->name);
 }
 
-/* The last number stands for all the threads that find no other. */
+static bool add_thread_record(ThreadEntry *thread)
+{
+    ThreadRecord *record = store_reserve(sizeof *record, RECORDER_ALIGNMENT);
+    if (!record)
+        return false;
+    record->head = (RecordHead){RECORD_THREAD, 0, 0, thread->id};
+    STORE(thread->record, thread->id ? record : NULL);
+    samples_refresh_name(thread);
+    store_commit();
+    thread->number = (uint16_t)++thread_count;
+    return true;
+}
+
+/* One number is kept for all the threads that find no other. */
 static bool number_thread(ThreadEntry *thread)
 {
     if (thread->number)
         return true;
-    if (thread_count < RECORDER_MAX_THREADS) {
-        ThreadRecord *record = store_reserve(sizeof *record, RECORDER_ALIGNMENT);
-        if (!record)
-            return false;
-        bool is_own = ++thread_count < RECORDER_MAX_THREADS;
-        record->head = (RecordHead){RECORD_THREAD, 0, 0, is_own ? thread->id : 0};
-        STORE(thread->record, is_own ? record : NULL);
-        samples_refresh_name(thread);
-        store_commit();
-    }
-    thread->number = (uint16_t)thread_count;
+    if (thread_count < RECORDER_MAX_THREADS - 1)
+        return add_thread_record(thread);
+    if (!further_threads.number && !add_thread_record(&further_threads))
+        return false;
+    thread->number = further_threads.number;
     return true;
 }
 
@@ -78,23 +87,35 @@ static SampleRecord *append(ThreadEntry *thread, Portion portion, uint8_t flags,
     return record;
 }
 
-SampleRecord *samples_add(ThreadEntry *thread, SampleCache *cache, Portion portion)
+static SampleRecord *add_to_recent(ThreadEntry *thread, SampleRecord **recent, Portion portion)
 {
     uint32_t length = slice_length(portion.when);
     uint32_t slice = (uint32_t)(portion.when / RECORDER_SLICE_UNIT / length * length);
-    SampleRecord **recent =
-        &cache->recent[(portion.frame + 43 * portion.spent) % COUNT_OF(cache->recent)];
-    SampleRecord *record = *recent;
+    SampleRecord *record = LOAD(*recent);
     if (record && record->head.link == portion.frame && record->head.flags == portion.spent &&
         record->slice == slice) {
         ADD(record->time, portion.time);
         ADD(record->count, portion.count);
     } else {
-        record = *recent = append(thread, portion, (uint8_t)portion.spent, slice);
+        record = append(thread, portion, (uint8_t)portion.spent, slice);
+        STORE(*recent, record);
     }
     if (record && portion.spent == SPENT_ON_CPU)
         ADD(store_header()->sampled_time, portion.time);
     return record;
+}
+
+SampleRecord *samples_add(ThreadEntry *thread, SampleCache *cache, Portion portion)
+{
+    size_t slot = (portion.frame + 43 * portion.spent) % COUNT_OF(cache->recent);
+    return add_to_recent(thread, &cache->recent[slot], portion);
+}
+
+SampleRecord *samples_add_last(ThreadEntry *thread, SharedSamples *shared, Portion portion)
+{
+    if (thread->number || LOAD(thread_count) < MOST_BRIEF_THREADS)
+        return add_to_recent(thread, &(SampleRecord *){NULL}, portion);
+    return add_to_recent(&further_threads, &shared->recent[portion.spent], portion);
 }
 
 SampleRecord *samples_add_span(ThreadEntry *thread, Portion portion)
@@ -106,4 +127,5 @@ SampleRecord *samples_add_span(ThreadEntry *thread, Portion portion)
 void samples_reset(void)
 {
     thread_count = sample_count = 0;
+    further_threads = (ThreadEntry){0};
 }

@@ -18,6 +18,11 @@ typedef struct {
     SampleRecord *recent[128];
 } SampleCache;
 
+/* The same for threads that are not told apart. */
+typedef struct {
+    SampleRecord *recent[SPENT_KINDS];
+} SharedSamples;
+
 typedef struct {
     Spent spent;
     uint32_t frame;
@@ -28,6 +33,9 @@ typedef struct {
 
 /* Inside the recorder, without the lock. NULL if the file is full. */
 SampleRecord *samples_add(ThreadEntry *thread, SampleCache *cache, Portion portion);
+/* For the end of a thread. Once there are many, one that has no record yet gets none, and its time
+ * joins that of the others like it. */
+SampleRecord *samples_add_last(ThreadEntry *thread, SharedSamples *shared, Portion portion);
 /* Starts a record that is one stretch of time, for its writer to lengthen. */
 SampleRecord *samples_add_span(ThreadEntry *thread, Portion portion);
 /* Notes that the run has reached this time. */

@@ -55,6 +55,8 @@ bool store_configure(void)
     describe_program(&draft);
     if (environment_value(environ, RECORDER_USUAL_RATE_VARIABLE))
         draft.flags |= RECORDER_USUAL_RATE;
+    if (!environment_value(environ, RECORDER_CPU_ONLY_VARIABLE))
+        draft.flags |= RECORDER_WATCHED;
     store_reset();
     read_clocks_at_launch();
     return draft.frequency >= 1 && draft.frequency <= RECORDER_MAX_FREQUENCY;
@@ -64,7 +66,7 @@ bool store_configure(void)
  * mcount. */
 void store_reset(void)
 {
-    draft.flags = header->flags & (RECORDER_INSTRUMENTED | RECORDER_USUAL_RATE);
+    draft.flags = header->flags & (RECORDER_INSTRUMENTED | RECORDER_USUAL_RATE | RECORDER_WATCHED);
     draft.size = sizeof draft;
     draft.first_clock = draft.last_clock = draft.paused_time = 0;
     draft.elapsed = draft.watcher_time = draft.longest_slice = 0;

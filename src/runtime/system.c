@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -48,6 +49,13 @@ uint64_t read_clock(clockid_t clock)
     struct timespec now = {0};
     SYSTEM_CALL(clock_gettime, clock, &now);
     return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+}
+
+uint64_t times_blocked(void)
+{
+    struct rusage used = {0};
+    SYSTEM_CALL(getrusage, RUSAGE_THREAD, &used);
+    return (uint64_t)used.ru_nvcsw;
 }
 
 /* Not the private kind, with which the kernel would not announce the end of a thread. */

@@ -46,6 +46,8 @@ void *map_memory(size_t size);
 void release_memory(void *start, size_t size);
 /* 0 if the clock cannot be read. */
 uint64_t read_clock(clockid_t clock);
+/* How often the calling thread has given up the CPU of its own accord. */
+uint64_t times_blocked(void);
 /* Returns early if the word is not `value`, or is woken. A timeout of 0 is none. */
 void sleep_on(uint32_t *word, uint32_t value, uint64_t timeout);
 void wake_sleeper(uint32_t *word);

@@ -46,11 +46,12 @@ static void thread_give_back(Thread *thread)
 {
     LOCKED;
     thread->handle = 0;
+    thread->created = 0;
     thread->next_idle = idle;
     idle = thread;
 }
 
-static void attach(Thread *thread, uint64_t clock)
+static void attach(Thread *thread, Routine *routine, uint64_t clock)
 {
     current = thread;
     if (!thread)
@@ -62,16 +63,20 @@ static void attach(Thread *thread, uint64_t clock)
     thread->letter.is_waiting = false;
     STORE(thread->handle, pthread_self());
     signal_stack_install(&thread->signal_stack);
-    sampler_start(&thread->sampler, &thread->entry, clock, is_sampling_held);
-    waits_start(&thread->waits, &thread->entry, &thread->sampler.last_frame);
+    sampler_start(&thread->sampler, &thread->entry, routine, clock, is_sampling_held);
+    waits_start(&thread->waits, &thread->entry, routine, &thread->sampler.last_frame,
+                thread->created);
 }
 
 static void release(Thread *thread)
 {
     sampler_stop(&thread->sampler);
+    uint64_t clock = read_clock(CLOCK_THREAD_CPUTIME_ID);
     waits_stop(&thread->waits);
     signal_stack_remove(&thread->signal_stack);
     thread_give_back(thread);
+    /* That was our work, and so is not missing from the samples. */
+    ADD(store_header()->paused_time, read_clock(CLOCK_THREAD_CPUTIME_ID) - clock);
 }
 
 static void detach(void *state)
@@ -93,7 +98,7 @@ static void detach(void *state)
 Thread *thread_current(void)
 {
     if (!current && !has_ended)
-        attach(thread_borrow(), read_clock(CLOCK_THREAD_CPUTIME_ID));
+        attach(thread_borrow(), routine_unknown(), read_clock(CLOCK_THREAD_CPUTIME_ID));
     return current;
 }
 
@@ -116,17 +121,40 @@ void threads_reset(void)
     if (current) {
         current->calls = (Calls){0};
         current->next = NULL;
+        current->created = 0;
         current->waits.lock = (Lock){0};
     }
-    attach(current, 0);
+    attach(current, routine_unknown(), 0);
+}
+
+static void settle_cpu_time(Thread *thread)
+{
+    HOLDING(thread->waits.lock);
+    if (thread->waits.is_active)
+        sampler_settle(&thread->sampler);
 }
 
 void threads_finish(void)
 {
     if (current)
         sampler_stop(&current->sampler);
-    for (Thread *thread = threads_all(); thread; thread = thread->next)
+    for (Thread *thread = threads_all(); thread; thread = thread->next) {
+        if (thread != current)
+            settle_cpu_time(thread);
         waits_stop(&thread->waits);
+    }
+}
+
+void threads_settle(void)
+{
+    /* A child of fork needs no file for its CPU time, which the next program's start-up takes in.
+     */
+    if (!store_has_file() && !(current && waits_are_pending(&current->waits)))
+        return;
+    for (Thread *thread = threads_all(); thread; thread = thread->next) {
+        waits_settle(&thread->waits);
+        settle_cpu_time(thread);
+    }
 }
 
 void thread_work(void (*function)(void *), void *argument)
@@ -171,6 +199,7 @@ static Thread *prepare(void *(*routine)(void *), void *argument)
         thread->routine = routine;
         thread->argument = argument;
         thread->blocks_signal = signals_program_blocks();
+        thread->created = store_now();
     }
     return thread;
 }
@@ -181,26 +210,44 @@ static void abandon(Thread *thread)
     thread_give_back(thread);
 }
 
-static void begin(Thread *thread)
+typedef struct {
+    Thread *thread;
+    ThreadStart start;
+    Routine *routine;
+} Beginning;
+
+static void find_routine(void *state)
+{
+    Beginning *beginning = state;
+    Thread *thread = beginning->thread;
+    beginning->routine = routine_of(beginning->start, &thread->stack, &thread->sampler.trail);
+}
+
+static void begin(Thread *thread, void *return_address, void *stack_pointer)
 {
     signals_enter_thread(thread->blocks_signal);
     SECTION;
     if (current) /* A signal handler got here first. */
         release(current);
-    attach(thread, 0);
+    Beginning beginning = {thread,
+                           {(uintptr_t)thread->routine, plain_address((uintptr_t)return_address),
+                            (uintptr_t)stack_pointer},
+                           NULL};
+    call_on_stack(&beginning, find_routine, thread->work_stack + sizeof thread->work_stack);
+    attach(thread, beginning.routine, 0);
 }
 
 static void *run_posix_thread(void *state)
 {
     Thread *thread = state;
-    begin(thread);
+    begin(thread, __builtin_return_address(0), __builtin_dwarf_cfa());
     return thread->routine(thread->argument);
 }
 
 static int run_c11_thread(void *state)
 {
     Thread *thread = state;
-    begin(thread);
+    begin(thread, __builtin_return_address(0), __builtin_dwarf_cfa());
     return ((thrd_start_t)(void (*)(void))thread->routine)(thread->argument);
 }
 

@@ -30,6 +30,7 @@ struct Thread {
     /* From the creator to the new thread. */
     void *(*routine)(void *);
     void *argument;
+    uint64_t created;
     bool blocks_signal;
 };
 
@@ -40,6 +41,8 @@ void threads_start(void);
 void threads_reset(void);
 /* At the end of the process: gives out what every thread has left. */
 void threads_finish(void);
+/* The same before exec, which may fail, so recording goes on. */
+void threads_settle(void);
 /* All, idle ones too, by `next`. None is ever removed. */
 Thread *threads_all(void);
 /* Takes up a thread that began unseen. NULL once the thread has ended, or without memory. */

@@ -6,20 +6,35 @@
 #include "runtime/store.h"
 
 enum {
+    LEAST_ABOVE_NOISE = 5 * MICROSECOND,
+    PROMPT_START = 100 * MICROSECOND,
     LEAST_WORTH_A_LOOK = 500 * MICROSECOND,
     LEAST_WORTH_A_RECORD = 5 * MILLISECOND,
     LONGEST_TAIL = 10 * MILLISECOND
 };
 
-void waits_start(Waits *waits, ThreadEntry *thread, const uint32_t *running_at)
+/* A new thread has stood in the run queue already, perhaps for longer than it will live. Asking
+ * /proc costs as much as the thread itself, so a prompt start is taken to be all of that kind. */
+static uint64_t first_run_delay(uint32_t thread, uint64_t created)
+{
+    if (!(store_header()->flags & RECORDER_WATCHED))
+        return 0;
+    int64_t delay = (int64_t)(store_now() - created - read_clock(CLOCK_THREAD_CPUTIME_ID));
+    if (!created || delay > PROMPT_START)
+        return thread_run_delay(thread);
+    return delay > 0 ? (uint64_t)delay : 0;
+}
+
+void waits_start(Waits *waits, ThreadEntry *thread, Routine *routine, const uint32_t *running_at,
+                 uint64_t created)
 {
     HOLDING(waits->lock);
+    waits->run_delay = first_run_delay(thread->id, created);
     uint64_t cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
     waits->thread = thread;
+    waits->routine = routine;
     waits->running_at = running_at;
     waits->settled = (int64_t)(store_now() - cpu_time);
-    /* That of a new thread is how long it took to start, which is too short to be worth reading. */
-    waits->run_delay = cpu_time > LEAST_WORTH_A_LOOK ? thread_run_delay(thread->id) : 0;
     waits->cpu_time = cpu_time;
     waits->frame = 0;
     waits->latest = NULL;
@@ -28,9 +43,9 @@ void waits_start(Waits *waits, ThreadEntry *thread, const uint32_t *running_at)
     waits->is_active = true;
 }
 
-static uint32_t or_unsampled(uint32_t frame)
+static uint32_t or_unsampled(const Waits *waits, uint32_t frame)
 {
-    return frame ? frame : frames_add_mark(FRAME_IS_UNSAMPLED);
+    return frame ? frame : routine_unsampled_frame(waits->routine);
 }
 
 static int64_t time_owed(const Waits *waits, uint64_t now)
@@ -42,24 +57,31 @@ static void give(Waits *waits, Portion portion)
 {
     waits->settled += (int64_t)portion.time;
     portion.when -= portion.time / 2 < portion.when ? portion.time / 2 : portion.when;
-    SampleRecord *record =
-        calls_are_paused() ? NULL : samples_add(waits->thread, &waits->cache, portion);
+    SampleRecord *record = NULL;
+    if (!calls_are_paused())
+        record = waits->is_active
+                     ? samples_add(waits->thread, &waits->cache, portion)
+                     : samples_add_last(waits->thread, &waits->routine->shared, portion);
     if (portion.spent == SPENT_WAITING) {
         waits->latest = record;
         waits->is_in_span = false;
     }
 }
 
+static void give_runnable(Waits *waits, uint64_t time, uint64_t now)
+{
+    uint32_t frame = LOAD(*waits->running_at);
+    frame = or_unsampled(waits, frame ? frame : waits->frame);
+    give(waits, (Portion){SPENT_RUNNABLE, frame, time, 1, now});
+    waits->run_delay += time;
+}
+
 /* A thread that has been woken looks blocked until it gets a CPU, so that time is taken back. */
-static void give_run_delay(Waits *waits, uint64_t now)
+static void give_run_delay(Waits *waits, uint64_t now, uint64_t least)
 {
     uint64_t delay = thread_run_delay(waits->thread->id);
-    if (delay >= waits->run_delay + LEAST_WORTH_A_LOOK) {
-        uint32_t frame = LOAD(*waits->running_at);
-        give(waits, (Portion){SPENT_RUNNABLE, or_unsampled(frame ? frame : waits->frame),
-                              delay - waits->run_delay, 1, now});
-        waits->run_delay = delay;
-    }
+    if (delay >= waits->run_delay + least)
+        give_runnable(waits, delay - waits->run_delay, now);
     int64_t owed = time_owed(waits, now);
     if (owed < 0 && waits->latest) {
         uint64_t excess =
@@ -102,7 +124,7 @@ static void look_closely(Waits *waits, WaitsWorkroom *room, uint64_t now, bool w
     uintptr_t stack_pointer = 0, address = 0;
     ThreadState state = thread_state(waits->thread->id, &stack_pointer, &address);
     uint32_t frame = state == THREAD_BLOCKED ? find_frame(waits, room, stack_pointer, address) : 0;
-    give_run_delay(waits, now);
+    give_run_delay(waits, now, LEAST_WORTH_A_LOOK);
     int64_t owed = time_owed(waits, now);
     waits->is_blocked = frame;
     if (frame)
@@ -112,7 +134,7 @@ static void look_closely(Waits *waits, WaitsWorkroom *room, uint64_t now, bool w
     if (owed > 0 && (frame || was_blocked))
         give(waits, (Portion){SPENT_WAITING, waits->frame, (uint64_t)owed, frame != 0, now});
     else if (owed > LEAST_WORTH_A_RECORD && state == THREAD_UNKNOWN)
-        give(waits, (Portion){SPENT_WAITING, or_unsampled(0), (uint64_t)owed, 1, now});
+        give(waits, (Portion){SPENT_WAITING, or_unsampled(waits, 0), (uint64_t)owed, 1, now});
 }
 
 void waits_look(Waits *waits, WaitsWorkroom *room, bool refreshes_name)
@@ -134,22 +156,50 @@ void waits_look(Waits *waits, WaitsWorkroom *room, bool refreshes_name)
         samples_refresh_name(waits->thread);
 }
 
+bool waits_are_pending(Waits *waits)
+{
+    HOLDING(waits->lock);
+    if (!waits->is_active || !(store_header()->flags & RECORDER_WATCHED))
+        return false;
+    int64_t owed = (int64_t)(store_now() - read_clock(CLOCK_THREAD_CPUTIME_ID)) - waits->settled;
+    return owed > LEAST_WORTH_A_LOOK &&
+           owed - (int64_t)(thread_run_delay(waits->thread->id) - waits->run_delay) >
+               LEAST_WORTH_A_LOOK;
+}
+
+/* However little it is, since there may be a million such threads. */
+static void give_rest(Waits *waits)
+{
+    uint64_t cpu_time = thread_cpu_time(waits->thread->id), now = store_now();
+    if (!cpu_time || !(store_header()->flags & RECORDER_WATCHED))
+        return;
+    waits->is_blocked &= cpu_time == waits->cpu_time;
+    waits->cpu_time = cpu_time;
+    int64_t owed = time_owed(waits, now);
+    if (owed <= LEAST_ABOVE_NOISE && !waits->latest)
+        return;
+    if (!waits->latest && waits->thread->id == SYSTEM_CALL(gettid) && !times_blocked())
+        give_runnable(waits, (uint64_t)owed, now);
+    else
+        give_run_delay(waits, now, LEAST_ABOVE_NOISE);
+    if (time_owed(waits, now) > LEAST_ABOVE_NOISE)
+        give(waits, (Portion){SPENT_WAITING, or_unsampled(waits, waits->frame),
+                              (uint64_t)time_owed(waits, now), !waits->frame, now});
+}
+
+void waits_settle(Waits *waits)
+{
+    HOLDING(waits->lock);
+    if (waits->is_active)
+        give_rest(waits);
+}
+
 void waits_stop(Waits *waits)
 {
     HOLDING(waits->lock);
-    uint64_t cpu_time = waits->is_active ? thread_cpu_time(waits->thread->id) : 0,
-             now = store_now();
-    waits->is_active = false;
-    if (!cpu_time)
+    if (!waits->is_active)
         return;
-    waits->cpu_time = cpu_time;
-    int64_t least = waits->thread->number ? LEAST_WORTH_A_LOOK : LEAST_WORTH_A_RECORD;
-    if (store_header()->flags & RECORDER_WATCHED &&
-        (waits->latest || time_owed(waits, now) > least)) {
-        give_run_delay(waits, now);
-        if (time_owed(waits, now) > least)
-            give(waits, (Portion){SPENT_WAITING, or_unsampled(waits->frame),
-                                  (uint64_t)time_owed(waits, now), !waits->frame, now});
-    }
+    waits->is_active = false;
+    give_rest(waits);
     samples_refresh_name(waits->thread);
 }

@@ -2,14 +2,14 @@
  * come from clocks: what is neither CPU time nor time in the run queue is waiting. */
 #pragma once
 
-#include "runtime/frames.h"
-#include "runtime/samples.h"
+#include "runtime/routines.h"
 
 /* The lock keeps the thread from ending while another looks at it. */
 typedef struct {
     Lock lock;
     bool is_active;
     ThreadEntry *thread;
+    Routine *routine;
     const uint32_t *running_at; /* The frame of its latest sample of CPU time, or 0. */
     int64_t settled; /* The time off the CPU, as it is when all of it has been given out. */
     uint64_t run_delay, cpu_time; /* As last read. */
@@ -27,9 +27,13 @@ typedef struct {
     char page[SMALLEST_PAGE];
 } WaitsWorkroom;
 
-/* For the thread itself. */
-void waits_start(Waits *waits, ThreadEntry *thread, const uint32_t *running_at);
-/* For any thread. It gives out what is left. */
+/* For the thread itself. `created` is when it was asked for, by store_now(), or 0 if unknown. */
+void waits_start(Waits *waits, ThreadEntry *thread, Routine *routine, const uint32_t *running_at,
+                 uint64_t created);
+/* Whether it has been blocked for a noticeable time that is yet to be given out. */
+bool waits_are_pending(Waits *waits);
+/* For any thread. Both give out what is left. */
+void waits_settle(Waits *waits);
 void waits_stop(Waits *waits);
 /* For the watcher. */
 void waits_look(Waits *waits, WaitsWorkroom *room, bool refreshes_name);

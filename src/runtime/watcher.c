@@ -11,7 +11,6 @@
 #include "runtime/proc_files.h"
 #include "runtime/store.h"
 #include "runtime/table.h"
-#include "runtime/text.h"
 #include "runtime/threads.h"
 
 /* With many threads it looks less often, so as to use a hundredth of one CPU. */
@@ -146,10 +145,8 @@ void watcher_start(void)
     earlier_time = 0;
     room.trail.depth = 0;
     control = (Lock){0};
-    if (environment_value(environ, RECORDER_CPU_ONLY_VARIABLE))
-        return;
-    store_set_flag(RECORDER_WATCHED);
-    launch();
+    if (store_header()->flags & RECORDER_WATCHED)
+        launch();
 }
 
 /* Returns whether there was a watcher, of which the kernel then has no trace left. */
