@@ -3,11 +3,12 @@
 import os
 import platform
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.command import arcs, build, codes, functions, run, snapshot, tool
+from support.command import ANYPROF, arcs, build, codes, functions, run, snapshot, tool
 from support.recorder import LIBRARY, SOURCES, inclusive, near, needs_recorder, program, record
 
 pytestmark = needs_recorder
@@ -53,6 +54,47 @@ def test_a_child_of_bare_fork_has_its_own_counters():
 def test_the_watcher_does_not_keep_a_process_alive():
     record(fragile(), "thread-exit", status=7, timeout=20)
     assert seconds_of_work() == near(0.2)
+
+
+def test_strict_seccomp():
+    record(fragile(), "strict", status=7, timeout=20)
+    assert seconds_of_work() == near(0.2)
+
+
+def test_a_seccomp_filter_that_kills_for_the_watchers_scheduling_calls():
+    forbid = build(SOURCES / "no_scheduling.c", output="no_scheduling")
+    record(forbid, fragile(), "threads")
+    assert seconds_of_work() == near(0.2)
+
+
+def test_a_child_under_valgrind():
+    command = [tool("valgrind"), "-q", "--tool=none", "echo", "done"]
+    assert record("sh", "-c", '"$@"; echo $?', "sh", *command).stdout == "done\n0\n"
+
+
+def status_with_errors_to(descriptor, *command):
+    words = [ANYPROF, "record", "-o", "prof", *command]
+    with open(descriptor, "wb") as errors:
+        return subprocess.run(words, stderr=errors, timeout=60).returncode
+
+
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    return writer
+
+
+@pytest.mark.parametrize("script", ["env true; exit $?", "exec env true"])
+@pytest.mark.parametrize("is_pipe", [False, True])
+def test_a_warning_that_cannot_be_written_raises_no_signal(script, is_pipe):
+    errors = closed_pipe() if is_pipe else "errors"
+    assert status_with_errors_to(errors, "sh", "-c", f"ulimit -f 0; {script}") == 0
+
+
+def test_a_warning_before_the_program_starts_raises_no_signal():
+    Path("seven.c").write_text("int main(void) { return 7; }")
+    built = build(Path("seven.c").resolve(), "-static")
+    assert status_with_errors_to(closed_pipe(), "--with=preload", built) == 7
 
 
 def test_a_program_built_with_thread_sanitizer():

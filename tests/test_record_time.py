@@ -1,12 +1,13 @@
 """Waiting, times, threads and parallel phases, against the programs' own clocks."""
 
 import json
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, anyprof, build, codes, functions, report, snapshot
+from support.command import ANYPROF, anyprof, build, codes, error, functions, report, snapshot
 from support.recorder import (
     SOURCES,
     environment,
@@ -86,6 +87,21 @@ def test_top_points_to_the_wall_clock_when_waiting_dominates():
 def test_cpu_only_records_no_waiting():
     parts_of("two-threads", options=["--cpu-only"])
     assert [metric["name"] for metric in snapshot("prof")["metrics"]] == ["cpu"]
+
+
+@pytest.mark.parametrize("scene", ["drop-rights", "unshare"])
+def test_waiting_adds_up_though_the_watcher_loses_its_sight(scene):
+    parts = parts_of(scene)
+    assert 0.1 < seconds_in("--metric=wait")["naps_before"] < parts["naps_before"] + 0.1
+    life = snapshot("prof")["processes"][0]["elapsed"]
+    assert 0.45 < snapshot("--metric=wait", "prof")["total"] < life + 0.01
+
+
+def test_a_killed_process_that_was_refused_the_watcher_has_no_figure_and_the_reason():
+    if "refused" in parts_of("unshare-kill", status=-signal.SIGKILL):
+        assert snapshot("--metric=wait", "prof")["total"] > 0.25
+    else:
+        assert "refused the thread" in error("--metric=wall", "prof")
 
 
 def test_during_picks_a_phase():

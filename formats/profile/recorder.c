@@ -95,6 +95,11 @@ static bool read_header(Cursor *cursor, RecorderHeader *header, Error *error)
     return cursor_check(cursor, "its header", error);
 }
 
+static bool has_waiting(const RecorderHeader *header)
+{
+    return header->flags & RECORDER_WATCHED && !(header->flags & RECORDER_UNWATCHED);
+}
+
 /* Where stacks were thinned out, CPU time no longer comes at one rate either. */
 static void add_clocks(Reader *reader)
 {
@@ -102,7 +107,7 @@ static void add_clocks(Reader *reader)
     Recording *recording = reader->recording;
     bool is_even = !reader->header.thinning && !(reader->header.flags & RECORDER_UNEVEN);
     for (Spent spent = 0; spent < SPENT_KINDS; spent++) {
-        if (spent == SPENT_ON_CPU ? is_even : !(reader->header.flags & RECORDER_WATCHED))
+        if (spent == SPENT_ON_CPU ? is_even : !has_waiting(&reader->header))
             continue;
         ARRAY_PUSH(&recording->other_clocks,
                    (Clock){metrics[spent], UNIT_SECONDS, SAMPLED_UNEVENLY, MICROSECONDS, 1, 0, 0});
@@ -412,6 +417,10 @@ static void explain_limits(const Reader *reader)
                  "waiting was not recorded, since perf events tell only root where a thread "
                  "blocks; to see it, have anyprof record start a dynamically linked build, without "
                  "--duration");
+    if (header->flags & RECORDER_UNWATCHED)
+        diagnose(diagnostics, DIAG_NO_WAITING,
+                 "waiting was not recorded, since the system refused the thread that watches for "
+                 "it, and the process did not reach exit; see LIMITS in anyprof-record(1)");
     if (header->lost_samples)
         diagnose(diagnostics, DIAG_LOST_SAMPLES,
                  "the kernel dropped at least %" PRIu32

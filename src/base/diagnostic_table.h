@@ -94,7 +94,8 @@ ROW(NAMES_NOT_KEPT, "names-not-kept", WARNING, GAP_NONE,
 ROW(SAMPLING_RATE, "sampling-rate", NOTE, GAP_NONE,
     "The kernel gave fewer samples than were requested. Times are still right.")
 ROW(NO_WAITING, "no-waiting", NOTE, GAP_NONE,
-    "The recording was made with perf events, and so has CPU time only.")
+    "The recording has CPU time only: it was made with perf events, or the recorder was refused "
+    "its thread.")
 ROW(UNSAMPLED_TIME, "unsampled-time", WARNING, GAP_TIME,
     "More than a twentieth of the CPU time of a process, or of a folder's whole run, is in no "
     "sample.")

@@ -1,6 +1,7 @@
 #include "cli/record.h"
 
 #include <limits.h>
+#include <signal.h>
 
 #include "base/numbers.h"
 #include "cli/console_options.h"
@@ -115,6 +116,15 @@ static void say(Diagnostics *diagnostics)
     *diagnostics = (Diagnostics){0};
 }
 
+/* The program is to run even if standard error cannot be written, and with the actions we got. */
+static void close_harmlessly(Console *console, const Error *error)
+{
+    void (*on_pipe)(int) = signal(SIGPIPE, SIG_IGN), (*on_size)(int) = signal(SIGXFSZ, SIG_IGN);
+    console_close(console, error);
+    signal(SIGPIPE, on_pipe);
+    signal(SIGXFSZ, on_size);
+}
+
 int record_main(int argc, char **argv)
 {
     Request request = {.folder = "anyprof.out", .frequency = DEFAULT_FREQUENCY};
@@ -127,7 +137,7 @@ int record_main(int argc, char **argv)
                .status = EXIT_FAILURE};
     Error error;
     bool has_run = obey(&run, &request, &console, argc, argv, &error);
-    console_close(&console, has_run ? NULL : &error);
+    close_harmlessly(&console, has_run ? NULL : &error);
     console = fresh;
     if (has_run && !record_end(&run, &error))
         console_close(&console, &error);

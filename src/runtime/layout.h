@@ -55,6 +55,8 @@ enum {
     RECORDER_FROM_OUTSIDE = 256, /* With perf events, and not by the preloaded library. */
     RECORDER_UNEVEN = 512,       /* Much of the time is of threads that were slowed to the tick. */
     RECORDER_USUAL_RATE = 1024,  /* No frequency was asked for, so busy threads are slowed too. */
+    /* The watcher could not run, and the process has not ended in order, so waiting is missing. */
+    RECORDER_UNWATCHED = 2048,
 };
 
 /* Integers are little-endian, and times are nanoseconds. */

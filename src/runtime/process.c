@@ -11,6 +11,7 @@
 #include "runtime/samples.h"
 #include "runtime/signals.h"
 #include "runtime/store.h"
+#include "runtime/text.h"
 #include "runtime/threads.h"
 #include "runtime/watcher.h"
 
@@ -55,6 +56,7 @@ static void finish(uint32_t flag)
         return;
     SECTION;
     threads_finish();
+    store_clear_flag(RECORDER_UNWATCHED);
     store_note_clocks();
     watcher_note_time();
     store_explain_failure();
@@ -73,10 +75,20 @@ static void finish_exit(void *unused)
     finish(RECORDER_EXITED);
 }
 
+/* It knows neither the watcher's kind of thread nor our probes, which it would report as the
+ * program's errors. */
+static bool is_under_valgrind(void)
+{
+    for (const char *at = environment_value(environ, "LD_PRELOAD"); at && *at; at++)
+        if (text_take(&at, "/vgpreload_core-"))
+            return true;
+    return false;
+}
+
 static bool start(void)
 {
     SECTION;
-    if (!store_configure())
+    if (is_under_valgrind() || !store_configure())
         return false;
     system_start();
     modules_start();

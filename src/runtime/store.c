@@ -156,6 +156,14 @@ void store_fail(long error_number)
     store_explain_failure();
 }
 
+/* Writing past the limit would raise SIGXFSZ. */
+static bool may_write_up_to(uint64_t end)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    SYSTEM_CALL(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    return end <= limit.rlim_cur;
+}
+
 /* This file follows the one at `path`. The CPU clock runs on through exec, so it begins where that
  * one ended. */
 static void follow_earlier_file(void)
@@ -163,7 +171,7 @@ static void follow_earlier_file(void)
     RecorderHeader earlier = {0};
     long file = SYSTEM_CALL(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
     SYSTEM_CALL(read, file, &earlier, sizeof earlier);
-    if (is_first_process && earlier.flags & RECORDER_REPLACED) {
+    if (is_first_process && earlier.flags & RECORDER_REPLACED && may_write_up_to(SMALLEST_EXTENT)) {
         earlier.flags &= ~(uint32_t)RECORDER_REPLACED;
         SYSTEM_CALL(pwrite64, file, &earlier.flags, sizeof earlier.flags,
                     offsetof(RecorderHeader, flags));
@@ -229,10 +237,8 @@ static long reopen_file(void)
 static long fill(long file, uint64_t start, uint64_t end)
 {
     static char zeros[SMALLEST_EXTENT];
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    SYSTEM_CALL(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    if (end > limit.rlim_cur)
-        return -EFBIG; /* Trying would raise SIGXFSZ. */
+    if (!may_write_up_to(end))
+        return -EFBIG;
     while (start < end) {
         size_t size = end - start < sizeof zeros ? end - start : sizeof zeros;
         long written = start ? SYSTEM_CALL(pwrite64, file, zeros, size, start)

@@ -138,6 +138,20 @@ static struct iovec piece(const char *text)
     return (struct iovec){(void *)text, strlen(text)};
 }
 
+/* A write to a closed pipe, or past the limit on a file's size, raises a signal that would end the
+ * program. It is blocked here, and so can be taken back, unless it might be the program's own. */
+static bool write_without_signal(const struct iovec *pieces, size_t count)
+{
+    uint64_t fatal = UINT64_C(1) << (SIGPIPE - 1) | UINT64_C(1) << (SIGXFSZ - 1), pending = 0;
+    SYSTEM_CALL(rt_sigpending, &pending, KERNEL_SIGSET_SIZE);
+    if (pending & fatal)
+        return false;
+    long written = SYSTEM_CALL(writev, STDERR_FILENO, pieces, count);
+    if (written == -EPIPE || written == -EFBIG)
+        SYSTEM_CALL(rt_sigtimedwait, &fatal, NULL, &(struct timespec){0}, KERNEL_SIGSET_SIZE);
+    return written > 0;
+}
+
 bool complain(const char *const pieces[])
 {
     struct stat now = {0};
@@ -149,7 +163,7 @@ bool complain(const char *const pieces[])
     while (*pieces && count + 1 < COUNT_OF(line))
         line[count++] = piece(*pieces++);
     line[count++] = piece("\n");
-    return SYSTEM_CALL(writev, STDERR_FILENO, line, count) > 0;
+    return write_without_signal(line, count);
 }
 
 const char *describe_error(long error_number)

@@ -91,7 +91,8 @@ void *find_next_version(void **cache, const char *name, const char *version);
 #define DECLARE_NEXT(function) static void *next_##function
 #define NEXT(function) ((__typeof__(&(function)))find_next(&next_##function, #function))
 
-/* Writes the pieces as a warning, if standard error is the file that it was at the start. */
+/* Inside the recorder. Writes the pieces as a warning, if standard error is the file that it was at
+ * the start. */
 #define COMPLAIN(...) complain((const char *const[]){__VA_ARGS__, NULL})
 bool complain(const char *const pieces[]);
 /* strerror may take locks. */

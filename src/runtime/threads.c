@@ -165,16 +165,17 @@ void thread_work(void (*function)(void *), void *argument)
         function(argument);
 }
 
-void thread_set_held(bool is_held)
+bool thread_set_held(bool is_held)
 {
     if (is_held == is_sampling_held || !store_is_ours())
-        return;
+        return is_sampling_held;
     SECTION;
     is_sampling_held = is_held;
     if (!is_held)
         letters_discard_if_read();
     if (current)
         (is_held ? sampler_hold : sampler_resume)(&current->sampler);
+    return !is_held;
 }
 
 static void sample(void *interruption)

@@ -51,7 +51,8 @@ Thread *thread_current(void);
 Thread *thread_if_recorded(void);
 /* Runs the function on the calling thread's work stack, if it has one. */
 void thread_work(void (*function)(void *), void *argument);
-/* Holds or resumes the calling thread's sampling. This one may be called outside the recorder. */
-void thread_set_held(bool is_held);
+/* Holds or resumes the calling thread's sampling, and returns whether it was held. This one may be
+ * called outside the recorder. */
+bool thread_set_held(bool is_held);
 /* Takes a sample of the calling thread, if it is being recorded. */
 void thread_interrupt(const Interruption *interruption);

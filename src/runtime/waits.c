@@ -122,7 +122,9 @@ static uint32_t find_frame(const Waits *waits, WaitsWorkroom *room, uintptr_t st
 static void look_closely(Waits *waits, WaitsWorkroom *room, uint64_t now, bool was_blocked)
 {
     uintptr_t stack_pointer = 0, address = 0;
-    ThreadState state = thread_state(waits->thread->id, &stack_pointer, &address);
+    ThreadState state = room->sees_stacks
+                            ? thread_state(waits->thread->id, &stack_pointer, &address)
+                            : THREAD_UNKNOWN;
     uint32_t frame = state == THREAD_BLOCKED ? find_frame(waits, room, stack_pointer, address) : 0;
     give_run_delay(waits, now, LEAST_WORTH_A_LOOK);
     int64_t owed = time_owed(waits, now);
@@ -135,6 +137,8 @@ static void look_closely(Waits *waits, WaitsWorkroom *room, uint64_t now, bool w
         give(waits, (Portion){SPENT_WAITING, waits->frame, (uint64_t)owed, frame != 0, now});
     else if (owed > LEAST_WORTH_A_RECORD && state == THREAD_UNKNOWN)
         give(waits, (Portion){SPENT_WAITING, or_unsampled(waits, 0), (uint64_t)owed, 1, now});
+    if (state == THREAD_UNKNOWN)
+        waits->frame = 0;
 }
 
 void waits_look(Waits *waits, WaitsWorkroom *room, bool refreshes_name)
@@ -192,6 +196,15 @@ void waits_settle(Waits *waits)
     HOLDING(waits->lock);
     if (waits->is_active)
         give_rest(waits);
+}
+
+void waits_lose_sight(Waits *waits)
+{
+    HOLDING(waits->lock);
+    if (waits->is_active)
+        give_rest(waits);
+    waits->frame = 0;
+    waits->is_blocked = false;
 }
 
 void waits_stop(Waits *waits)

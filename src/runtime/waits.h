@@ -25,6 +25,7 @@ typedef struct {
     Stack stack;
     Trail trail;
     char page[SMALLEST_PAGE];
+    bool sees_stacks; /* Otherwise it learns only how long they wait. */
 } WaitsWorkroom;
 
 /* For the thread itself. `created` is when it was asked for, by store_now(), or 0 if unknown. */
@@ -35,5 +36,7 @@ bool waits_are_pending(Waits *waits);
 /* For any thread. Both give out what is left. */
 void waits_settle(Waits *waits);
 void waits_stop(Waits *waits);
+/* For when no look will follow: later waiting is not known to be at the last stack. */
+void waits_lose_sight(Waits *waits);
 /* For the watcher. */
 void waits_look(Waits *waits, WaitsWorkroom *room, bool refreshes_name);

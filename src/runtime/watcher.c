@@ -24,7 +24,8 @@ static uint32_t must_stop;
 static uint64_t earlier_time; /* Of the watchers that were stopped. */
 static Lock control;
 
-/* An emulator tells of its own registers, and some kernels tell nothing. */
+/* An emulator tells of its own registers, and some kernels tell nothing. Nor does Linux to a
+ * process that has changed its user. */
 static bool can_see_threads(void)
 {
     uintptr_t stack_pointer = 0, address = 0;
@@ -109,23 +110,34 @@ static uint64_t usual_rest(void)
     return (uint64_t)INTERVAL * (is_busy ? 3 : 1) << LOAD(header->thinning);
 }
 
-static int watch(void)
+/* The clocks still tell how long each thread has waited, when it ends. */
+static void give_up(void)
 {
-    SYSTEM_CALL(prctl, PR_SET_NAME, "anyprof-watcher");
-    bool is_apart = leave_descriptors();
+    store_set_flag(RECORDER_UNWATCHED);
+    for (Thread *thread = threads_all(); thread; thread = thread->next)
+        waits_lose_sight(&thread->waits);
+}
+
+static void keep_looking(void)
+{
+    room.sees_stacks = can_see_threads();
     uint64_t usual_cost = 0;
     ask_to_be_punctual();
     for (unsigned round = 1; !LOAD(must_stop) && !store_has_failed(); round++) {
         uint64_t rest = usual_rest();
         rest = usual_cost * REST_PER_WORK > rest ? usual_cost * REST_PER_WORK : rest;
-        if (is_apart)
-            rest_until_punctual(rest, round);
-        if (round == 1 && !(is_apart && can_see_threads())) {
-            store_clear_flag(RECORDER_WATCHED);
-            break;
-        }
+        rest_until_punctual(rest, round);
         usual_cost = (15 * usual_cost + look_at_all(round)) / 16;
     }
+}
+
+static int watch(void)
+{
+    SYSTEM_CALL(prctl, PR_SET_NAME, "anyprof-watcher");
+    if (leave_descriptors())
+        keep_looking();
+    else
+        give_up();
     earlier_time += read_clock(CLOCK_THREAD_CPUTIME_ID);
     return 0;
 }
@@ -136,7 +148,7 @@ static void launch(void)
                           CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
     must_stop = 0;
     if (start_bare_thread(flags, own_stack + sizeof own_stack, &id, watch) < 0)
-        store_clear_flag(RECORDER_WATCHED);
+        give_up();
 }
 
 void watcher_start(void)
@@ -166,7 +178,7 @@ static bool pause_watcher(void)
 
 static void resume_watcher(const bool *was_running)
 {
-    if (!*was_running || !(store_header()->flags & RECORDER_WATCHED))
+    if (!*was_running)
         return;
     SECTION;
     HOLDING(control);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -195,6 +196,16 @@ KEEP void ends_its_only_thread(void)
     syscall(SYS_exit, 7);
 }
 
+KEEP void enters_strict_mode(void)
+{
+    enum { STRICT = 1 };
+    work(0.2);
+    if (prctl(PR_SET_SECCOMP, STRICT, 0, 0, 0) != 0) /* As under a container's filter. */
+        exit(7);
+    spin(30000000);
+    syscall(SYS_exit, 7);
+}
+
 int main(int argc, char **argv)
 {
     static const Scene scenes[] = {
@@ -210,6 +221,7 @@ int main(int argc, char **argv)
         {"like-go", starts_a_thread_as_go_does},
         {"_Fork", forks_without_handlers},
         {"thread-exit", ends_its_only_thread},
+        {"strict", enters_strict_mode},
         {0},
     };
     return play(scenes, argv[argc - 1]);

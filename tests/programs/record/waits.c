@@ -2,6 +2,9 @@
 #define _GNU_SOURCE
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -123,11 +126,51 @@ KEEP void until_told(void)
         computes();
 }
 
+KEEP void naps_before(void)
+{
+    CHECK(usleep(200000) == 0);
+}
+
+KEEP void naps_after(void)
+{
+    CHECK(usleep(300000) == 0);
+}
+
+/* Either way, the process may no longer see where its threads are blocked. */
+KEEP void drops_rights(void)
+{
+    timed("naps_before", naps_before);
+    CHECK(prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && setuid(getuid() ? getuid() : 65534) == 0);
+    timed("naps_after", naps_after);
+}
+
+/* After this, no thread can be started. */
+KEEP void leaves_process_ids(void)
+{
+    timed("naps_before", naps_before);
+    if (unshare(CLONE_NEWUSER | CLONE_NEWPID) != 0)
+        puts("refused 0");
+    timed("naps_after", naps_after);
+}
+
+KEEP void leaves_and_dies(void)
+{
+    leaves_process_ids();
+    raise(SIGKILL);
+}
+
 int main(int argc, char **argv)
 {
     static const Scene scenes[] = {
-        {"each-kind", each_kind},   {"two-phases", two_phases}, {"two-threads", two_threads},
-        {"on-request", on_request}, {"until-told", until_told}, {0},
+        {"each-kind", each_kind},
+        {"two-phases", two_phases},
+        {"two-threads", two_threads},
+        {"on-request", on_request},
+        {"until-told", until_told},
+        {"drop-rights", drops_rights},
+        {"unshare", leaves_process_ids},
+        {"unshare-kill", leaves_and_dies},
+        {0},
     };
     return play(scenes, argv[argc - 1]);
 }
