@@ -12,6 +12,7 @@ from support.recorder import (
     SOURCES,
     inclusive,
     library,
+    names_of_two_builds,
     near,
     needs_recorder,
     program,
@@ -46,6 +47,11 @@ def test_a_run_keeps_its_names_after_a_rebuild_in_place(flag):
     record(program("lives.c", flag), "return")
     build(SOURCES / "calls.c", "-pthread", flag)
     assert inclusive(functions(snapshot("prof"))["work"]) == near(0.2)
+
+
+@pytest.mark.parametrize("replace", ["mv", "cp"])
+def test_each_build_at_a_path_keeps_its_names(replace):
+    assert names_of_two_builds(replace) >= {"alpha", "omega"}
 
 
 @pytest.mark.parametrize("stripping", ["--strip-all", "--strip-debug"])

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -20,9 +21,11 @@ from support.command import (
     snapshot,
     tool,
 )
-from support.recorder import SOURCES, inclusive, needs_recorder, record
+from support.recorder import SOURCES, inclusive, names_of_two_builds, needs_recorder, record
 
 pytestmark = needs_recorder
+
+KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +55,25 @@ def test_a_static_program(perf_events):
     # An event also runs while a hypervisor has the processor, which the program's clock does not.
     assert (totals["light"], totals["heavy"]) == pytest.approx((0.15, 0.45), rel=0.25)
     assert inclusive(functions(snapshot("prof"))["named_worker"]) == pytest.approx(0.6, rel=0.25)
+    assert not {"partial-stacks", "not-recorded"} & codes(snapshot("prof"))
+
+
+def test_stacks_larger_than_the_copy_are_reported(perf_events):
+    record(waits("-static"), "large-frame")
+    assert "partial-stacks" in codes(snapshot("prof"), "warning")
+
+
+def test_a_child_that_outlives_the_command_is_reported(perf_events):
+    command = [ANYPROF, "record", "-o", "prof", waits("-static"), "leave-child"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as recorder:
+        assert recorder.wait(timeout=60) == 0
+        assert b"a child runs on" in recorder.communicate()[1]
+    assert "not-recorded" in codes(snapshot("prof"), "warning")
+
+
+@pytest.mark.skipif(KERNEL < (5, 12), reason="this kernel tells no build ids")
+def test_each_build_at_a_path_keeps_its_names(perf_events):
+    assert names_of_two_builds("mv", "--with=perf") >= {"alpha", "omega"}
 
 
 def test_a_static_program_has_no_figure_for_waiting_and_the_reason(perf_events):

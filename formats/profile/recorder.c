@@ -396,6 +396,28 @@ static bool has_gaps(const Reader *reader)
     return false;
 }
 
+static void explain_partial_stacks(const Reader *reader)
+{
+    const double longest_exec = 0.02; /* Perf events sample it too, with the old program's stack. */
+    Recording *recording = reader->recording;
+    double partial = (double)reader->header.partial_time / NANOSECONDS,
+           sampled = recording->cpu.sampled;
+    bool is_copied = reader->header.flags & RECORDER_FROM_OUTSIDE;
+    if (partial <=
+        (is_copied ? LARGER(sampled / 20, longest_exec) : cpu_time_slack(sampled, recording->rate)))
+        return;
+    diagnose(
+        &recording->diagnostics, DIAG_PARTIAL_STACKS,
+        "the stacks of %.2f of %.2f seconds end early, so outer callers show too little time; "
+        "%s",
+        partial, sampled,
+        is_copied ? "perf events copy only the 32 KiB at the top of one stack, so for larger ones "
+                    "have anyprof record start a dynamically linked build, without --duration"
+        : has_gaps(reader) ? "there were too many different stacks to keep, so record a shorter "
+                             "run or with a lower --frequency"
+                           : "build with -fasynchronous-unwind-tables");
+}
+
 static void explain_limits(const Reader *reader)
 {
     const RecorderHeader *header = &reader->header;
@@ -412,6 +434,10 @@ static void explain_limits(const Reader *reader)
             diagnostics, DIAG_NOT_RECORDED,
             "the command became another program, whose time is missing; to be recorded, that must "
             "inherit the environment and be neither static nor set-id");
+    if (header->flags & RECORDER_OUTLIVED)
+        diagnose(diagnostics, DIAG_NOT_RECORDED,
+                 "a child ran on after the recording had ended with its parent, so the rest of its "
+                 "time is missing; have the parent wait for it, or record it with --pid");
     if (header->flags & RECORDER_FROM_OUTSIDE)
         diagnose(diagnostics, DIAG_NO_WAITING,
                  "waiting was not recorded, since perf events tell only root where a thread "
@@ -433,15 +459,7 @@ static void explain_limits(const Reader *reader)
                  "%.2f of the process's %.2f seconds of CPU time are in no sample; see LIMITS in "
                  "anyprof-record(1)",
                  used - sampled, used);
-    if ((double)header->partial_time / NANOSECONDS > slack)
-        diagnose(
-            diagnostics, DIAG_PARTIAL_STACKS,
-            "the stacks of %.2f of %.2f seconds end early, so outer callers show too little time; "
-            "%s",
-            (double)header->partial_time / NANOSECONDS, sampled,
-            has_gaps(reader) ? "there were too many different stacks to keep, so record a shorter "
-                               "run or with a lower --frequency"
-                             : "build with -fasynchronous-unwind-tables");
+    explain_partial_stacks(reader);
 }
 
 static bool recorder_read(Bytes bytes, const Target *hint, Recording *recording, Error *error)

@@ -65,22 +65,23 @@ static void put_records(const Recording *recording, RecorderHeader *header, Outp
     }
 }
 
-void recorder_write(const Recording *recording, uint64_t lost_samples, Output *out)
+void recorder_write(const Recording *recording, Shortfall shortfall, Output *out)
 {
     RecorderHeader header = {
         .version = RECORDER_VERSION,
         .header_size = sizeof header,
-        .flags = RECORDER_FROM_OUTSIDE,
+        .flags = RECORDER_FROM_OUTSIDE | (shortfall.was_outlived ? RECORDER_OUTLIVED : 0),
         .machine = recording->target.machine == MACHINE_X86 ? ELF_X86_64 : ELF_AARCH64,
         .process_id = recording->process_id,
         .rank = recording->has_rank ? recording->rank : RECORDER_NO_RANK,
         .frequency = (uint32_t)recording->rate,
         .tick_frequency = (uint32_t)recording->rate,
         .last_clock = (uint64_t)(recording->cpu.used * 1e9),
+        .partial_time = shortfall.partial_time,
         .identity = recording->identity,
         .start_date = recording->start_date,
         .elapsed = recording->elapsed,
-        .lost_samples = (uint32_t)SMALLER(lost_samples, UINT32_MAX),
+        .lost_samples = (uint32_t)SMALLER(shortfall.lost_samples, UINT32_MAX),
         .longest_slice = (recording->time_step + SLICE_MILLISECONDS - 1) / SLICE_MILLISECONDS};
     memcpy(header.magic, RECORDER_MAGIC, sizeof header.magic);
     snprintf(header.host, sizeof header.host, "%s", recording->host);

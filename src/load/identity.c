@@ -23,6 +23,11 @@ static uint64_t add_file(uint64_t identity, const char *path)
                         (uint64_t)changed.tv_nsec);
 }
 
+uint64_t identify_file(const char *path)
+{
+    return add_file(0, path);
+}
+
 void identify_recording(Recording *recording, const char *path)
 {
     if (recording->identity)

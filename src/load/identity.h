@@ -5,6 +5,8 @@
 #include "model/recording.h"
 
 void identify_recording(Recording *recording, const char *path);
+/* It changes when the file at this path is written or replaced. */
+uint64_t identify_file(const char *path);
 uint64_t identify_content(Bytes head);
 /* That of the first process with this id in a file with this content. */
 uint64_t identify_process(uint64_t content, uint32_t id);

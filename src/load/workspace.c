@@ -8,6 +8,7 @@
 #include "formats/object/symbol_list.h"
 #include "load/debug_files.h"
 #include "load/debug_server.h"
+#include "load/identity.h"
 #include "load/jit_maps.h"
 #include "model/extents.h"
 
@@ -111,26 +112,61 @@ ImageFile *workspace_open_executable(Workspace *workspace, Operand *operand,
     return &open->file;
 }
 
+static bool is_usable(OpenFile *open)
+{
+    const File *file = &open->file.file;
+    open->is_overwritten |= open->identity && file->is_mapped && file_is_at(file, open->path) &&
+                            identify_file(open->path) != open->identity;
+    return open->file.slices.count && !open->is_overwritten;
+}
+
+static Image *slice_with_id(OpenFile *open, Bytes id)
+{
+    FOR_EACH (image, &open->file.slices)
+        if (id.size && bytes_equal(image->build_id, id))
+            return image;
+    return NULL;
+}
+
+/* A path may hold one build after another while a run is recorded. Without an id it means the
+ * first, and with one that is not open, whatever is there now. */
+static OpenFile *find_open(const Workspace *workspace, const char *path, Bytes id)
+{
+    OpenFile *latest = NULL;
+    FOR_EACH (known, &workspace->files) {
+        if (!text_equal((*known)->path, path) || !is_usable(*known))
+            continue;
+        if (!id.size || slice_with_id(*known, id))
+            return *known;
+        latest = *known;
+    }
+    return latest && (!latest->identity || latest->identity == identify_file(path)) ? latest : NULL;
+}
+
 /* A file is reported under the name it was found by, but names can be made up without end. */
-static OpenFile *last_of_many_names(const Workspace *workspace, const struct stat *status)
+static OpenFile *last_of_many_names(const Workspace *workspace, const struct stat *status,
+                                    uint64_t identity)
 {
     enum { MOST_NAMES = 8 };
     size_t names = 0;
     FOR_EACH (known, &workspace->files)
         if ((*known)->file.slices.count && (*known)->device == status->st_dev &&
-            (*known)->inode == status->st_ino && ++names == MOST_NAMES)
+            (*known)->inode == status->st_ino && (*known)->identity == identity &&
+            ++names == MOST_NAMES)
             return *known;
     return NULL;
 }
 
 /* Thousands of processes name the same libraries, so each is read once. */
-static OpenFile *open_once(Workspace *workspace, const char *path, Error *error)
+static OpenFile *open_once(Workspace *workspace, const char *path, Bytes id, Error *error)
 {
-    FOR_EACH (known, &workspace->files)
-        if ((*known)->file.slices.count && text_equal((*known)->path, path))
-            return *known;
+    OpenFile *known = find_open(workspace, path, id);
+    if (known)
+        return known;
     struct stat status = {0};
-    OpenFile *alias = stat(path, &status) == 0 ? last_of_many_names(workspace, &status) : NULL;
+    uint64_t identity = identify_file(path);
+    OpenFile *alias =
+        stat(path, &status) == 0 ? last_of_many_names(workspace, &status, identity) : NULL;
     if (alias)
         return alias;
     File file;
@@ -140,6 +176,7 @@ static OpenFile *open_once(Workspace *workspace, const char *path, Error *error)
     open->file.file = file;
     open->device = status.st_dev;
     open->inode = status.st_ino;
+    open->identity = identity;
     return read_images(open, error) ? open : NULL;
 }
 
@@ -158,18 +195,10 @@ static Image *suitable_slice(OpenFile *open, const Target *target, const Image *
     return best;
 }
 
-static Image *slice_with_id(OpenFile *open, Bytes id)
-{
-    FOR_EACH (image, &open->file.slices)
-        if (id.size && bytes_equal(image->build_id, id))
-            return image;
-    return NULL;
-}
-
 static Image *open_slice(Workspace *workspace, const char *path, const Mapping *mapping,
                          const Target *target, const Image *program, Error *error)
 {
-    OpenFile *open = open_once(workspace, path, error);
+    OpenFile *open = open_once(workspace, path, mapping ? mapping->build_id : (Bytes){0}, error);
     Image *image = open && mapping ? slice_with_id(open, mapping->build_id) : NULL;
     image = open && !image ? suitable_slice(open, target, program) : image;
     if (open && !image)
@@ -188,6 +217,16 @@ Image *workspace_open_library(Workspace *workspace, const char *path, const Targ
                               const Image *program, Error *error)
 {
     return put_to_use(workspace, open_slice(workspace, path, NULL, target, program, error));
+}
+
+Image *workspace_open_build(Workspace *workspace, const char *path, Bytes id, const Target *target)
+{
+    FOR_EACH (open, &workspace->files)
+        if (id.size && (*open)->is_prepared && is_usable(*open) && slice_with_id(*open, id))
+            return put_to_use(workspace, slice_with_id(*open, id));
+    Image *image =
+        open_slice(workspace, path, &(Mapping){.build_id = id}, target, NULL, &(Error){0});
+    return image && bytes_equal(image->build_id, id) ? put_to_use(workspace, image) : NULL;
 }
 
 /* libm.so.6 and libm.so.6.0.1 are one library: a recording has the name that links resolve to. */
@@ -267,7 +306,7 @@ static Image *find_file(Workspace *workspace, const ModuleQuery *query, Error *e
     Error unheard;
     error_set(error, "it was not found");
     FOR_EACH (place, &places) {
-        if (!path_is_file(*place))
+        if (!path_is_file(*place) && !find_open(workspace, *place, query->mapping->build_id))
             continue;
         Image *image = try_place(workspace, *place, query, false, has_reason ? &unheard : error);
         if (image)

@@ -14,7 +14,9 @@ typedef struct {
     const char *path;
     dev_t device;
     ino_t inode;
-    bool is_prepared; /* Its debug information is attached and its extents are found. */
+    uint64_t identity;   /* By identify_file, if it was opened by its path. */
+    bool is_overwritten; /* In place, so its mapped bytes are now another file's. */
+    bool is_prepared;    /* Its debug information is attached and its extents are found. */
 } OpenFile;
 
 /* Fill in the first two; the rest starts zeroed. */
@@ -40,6 +42,9 @@ ImageFile *workspace_open_executable(Workspace *workspace, Operand *operand,
 /* The slice of a library that suits the target, which is that of `program` unless that is NULL. */
 Image *workspace_open_library(Workspace *workspace, const char *path, const Target *target,
                               const Image *program, Error *error);
+/* The build with this id, if it is open under any path or is at this one now; else NULL. Without an
+ * id, the first that was seen at the path, unless that has one. */
+Image *workspace_open_build(Workspace *workspace, const char *path, Bytes id, const Target *target);
 
 ModuleFinder workspace_finder(Workspace *workspace);
 /* Once profiles are loaded only the images' names are in use, so this frees the other pages. */

@@ -211,28 +211,6 @@ Workspace *naming_workspace(Naming *naming)
     return &naming->workspace;
 }
 
-/* It may be open under another path, such as /proc/PID/exe, or be any slice of its file. */
-static const Image *find_by_id(const Naming *naming, const Need *need)
-{
-    FOR_EACH (open, &naming->workspace.files)
-        FOR_EACH (image, &(*open)->file.slices)
-            if (need->build_id.size && bytes_equal(image->build_id, need->build_id))
-                return image;
-    return NULL;
-}
-
-static const Image *open_module(Naming *naming, const Need *need)
-{
-    const Image *module = find_by_id(naming, need);
-    if (module)
-        return module;
-    Error gone;
-    module =
-        workspace_open_library(naming_workspace(naming), need->path, &need->target, NULL, &gone);
-    return module && bytes_equal(module->build_id, need->build_id) ? module
-                                                                   : find_by_id(naming, need);
-}
-
 static bool is_met(const Need *need, const NamesFacts *facts)
 {
     FOR_EACH (address, &need->addresses.entries)
@@ -280,7 +258,8 @@ static Outcome write_names(Naming *naming, const Need *need, const char *path)
         names_free(&old);
     if (has_old && need->build_id.size && is_met(need, &old.facts))
         return WAS_THERE;
-    const Image *module = open_module(naming, need);
+    const Image *module =
+        workspace_open_build(naming_workspace(naming), need->path, need->build_id, &need->target);
     if (!module)
         return WAS_THERE;
     NamesFacts facts = {.has_all_symbols = need->is_program || old.facts.has_all_symbols};

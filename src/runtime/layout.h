@@ -57,6 +57,7 @@ enum {
     RECORDER_USUAL_RATE = 1024,  /* No frequency was asked for, so busy threads are slowed too. */
     /* The watcher could not run, and the process has not ended in order, so waiting is missing. */
     RECORDER_UNWATCHED = 2048,
+    RECORDER_OUTLIVED = 4096, /* Recording ended with the command, and a child of it ran on. */
 };
 
 /* Integers are little-endian, and times are nanoseconds. */

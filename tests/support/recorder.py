@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, PROGRAMS, anyprof, build, built_with
+from support.command import ANYPROF, PROGRAMS, anyprof, build, built_with, functions, snapshot
 
 SOURCES = PROGRAMS / "record"
 LIBRARY = ANYPROF.with_name("libanyprof-record.so")
@@ -32,6 +32,18 @@ def record(*command, options=(), **keywords):
 
 def recordings(folder="prof"):
     return sorted(Path(folder).glob("*.anyprof"))
+
+
+def names_of_two_builds(replace, *options):
+    """Records two builds at one path, and returns the functions that the folder alone names."""
+    for name in ("alpha", "omega"):
+        build(SOURCES / "rebuilt.c", "-O2", "-Wl,--build-id", f"-DNAME={name}", output=name)
+    # The first must stay until the preloaded recorder has named it.
+    named = "true" if options else "ls prof/*/alpha-*.names >/dev/null 2>&1"
+    script = f"./alpha; until {named}; do sleep 0.02; done; {replace} omega alpha; ./alpha"
+    record("sh", "-c", script, options=options)
+    Path("alpha").unlink()
+    return set(functions(snapshot("prof")))
 
 
 def time_of_anyprof():

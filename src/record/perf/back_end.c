@@ -24,6 +24,7 @@ typedef struct {
     Watch watch;
     double start, elapsed, date;
     double first_clock, last_clock; /* The subject's CPU time. */
+    bool was_outlived;
 } Session;
 
 static double seconds_on(clockid_t clock)
@@ -47,6 +48,20 @@ static bool prepare(Run *run, Error *error)
                        1000000000 / run->request->frequency, error);
 }
 
+/* Children often end just after their parent, as when a pipe closes. */
+static bool is_outlived(Session *session)
+{
+    const double grace = 0.1;
+    Events *events = &session->watch.events;
+    for (double end = seconds_now() + grace; !events_have_ended(events);) {
+        if (seconds_now() > end)
+            return true;
+        events_wait(events, 1);
+        watch_collect(&session->watch);
+    }
+    return false;
+}
+
 static void follow(Session *session)
 {
     Subject *subject = &session->subject;
@@ -58,6 +73,7 @@ static void follow(Session *session)
         watch_collect(&session->watch);
         subject_attend(subject);
     }
+    session->was_outlived = subject->has_ended && is_outlived(session);
     events_stop(&session->watch.events);
     session->elapsed = seconds_now() - session->start;
     watch_collect(&session->watch);
@@ -69,7 +85,7 @@ static void place_by_slide(PerfProcesses *all, Mapping *mapping)
 {
     const Image *image = perf_processes_image(all, mapping);
     mapping->anchor = image ? mapping_offset(mapping, image) : mapping->start - mapping->anchor;
-    mapping->build_id = image ? image->build_id : (Bytes){0};
+    mapping->build_id = image ? image->build_id : mapping->build_id;
     mapping->placement = PLACED_BY_SLIDE;
 }
 
@@ -113,8 +129,12 @@ static bool save(Session *session, size_t index, Recording *recording, Error *er
                                         RECORDER_SUFFIX),
                         error))
         return false;
-    recorder_write(recording, session->watch.lost, &out);
-    session->watch.lost = 0; /* One file tells of them. */
+    Shortfall shortfall = {watch_partial_time(&session->watch, index), session->watch.lost,
+                           session->was_outlived};
+    recorder_write(recording, shortfall, &out);
+    /* One file tells of what the run as a whole lacks. */
+    session->watch.lost = 0;
+    session->was_outlived = false;
     return output_finish(&out, error);
 }
 
@@ -122,6 +142,10 @@ static bool save_all(Session *session, Error *error)
 {
     PerfProcesses *all = &session->watch.processes;
     size_t saved = 0;
+    if (session->was_outlived)
+        diagnose(session->run->diagnostics, DIAG_NOT_RECORDED,
+                 "a child runs on, but is no longer recorded; have its parent wait for it, or "
+                 "record it with --pid");
     for (size_t i = 0; i < all->list.count; i++) {
         Recording *recording = perf_process_recording(all, all->list.items[i]);
         if (recording && !save(session, i, recording, error))

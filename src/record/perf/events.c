@@ -65,6 +65,13 @@ static struct perf_event_attr attributes(const Events *events, Following followi
     };
 }
 
+/* With Linux 5.12 or later. Older headers have no name for this bit of the word of flags. */
+static void ask_for_build_ids(struct perf_event_attr *wanted)
+{
+    enum { FLAGS_OFFSET = 40, BUILD_ID_BIT = 34 };
+    ((uint8_t *)wanted)[FLAGS_OFFSET + BUILD_ID_BIT / 8] |= 1 << BUILD_ID_BIT % 8;
+}
+
 static long paranoia(void)
 {
     char text[16] = "";
@@ -108,11 +115,17 @@ static bool explain(int reason, pid_t process, Error *error)
 static int open_event(Events *events, pid_t thread, int cpu, Following following, uint64_t period)
 {
     struct perf_event_attr wanted = attributes(events, following, period);
+    if (events->gets_build_ids)
+        ask_for_build_ids(&wanted);
     int descriptor =
         (int)syscall(SYS_perf_event_open, &wanted, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
     if (descriptor < 0 && events->sees_kernel && !events->descriptors.count &&
         (errno == EACCES || errno == EPERM)) {
         events->sees_kernel = false;
+        return open_event(events, thread, cpu, following, period);
+    }
+    if (descriptor < 0 && events->gets_build_ids && !events->descriptors.count && errno == EINVAL) {
+        events->gets_build_ids = false;
         return open_event(events, thread, cpu, following, period);
     }
     if (descriptor >= 0)
@@ -209,7 +222,9 @@ static void allow_many_descriptors(void)
 
 bool events_open(Events *events, pid_t process, Following following, uint64_t period, Error *error)
 {
-    *events = (Events){.sees_kernel = true, .whole = allocate(LARGEST_RECORD, 1)};
+    *events = (Events){.sees_kernel = true,
+                       .gets_build_ids = following != FOLLOW_FIRST_THREAD,
+                       .whole = allocate(LARGEST_RECORD, 1)};
     AUTO_ARRAY IndexArray outputs = {0};
     /* One event needs none, and may be opened before the command inherits our limits. */
     if (following != FOLLOW_FIRST_THREAD)
@@ -243,6 +258,16 @@ void events_wait(Events *events, int milliseconds)
     FOR_EACH (event, &events->descriptors)
         if (event->revents & (POLLHUP | POLLERR))
             event->fd = ~event->fd;
+}
+
+/* The kernel hangs up on an event once its thread and all that inherited it have ended. */
+bool events_have_ended(Events *events)
+{
+    events_wait(events, 0);
+    FOR_EACH (event, &events->descriptors)
+        if (event->fd >= 0)
+            return false;
+    return true;
 }
 
 void events_gather(Events *events)
@@ -320,22 +345,27 @@ static void read_sample(Cursor *cursor, Event *event)
     event->stack.size = SMALLER(event->stack.size, filled);
 }
 
-static void read_mapping(Cursor *cursor, Event *event)
+static void read_mapping(Cursor *cursor, bool has_build_id, Event *event)
 {
+    enum { LONGEST_ID = 20 };
     event->start = cursor_u64(cursor);
     event->size = cursor_u64(cursor);
     event->file_offset = cursor_u64(cursor);
-    cursor_u64(cursor); /* The device. */
-    event->inode = cursor_u64(cursor);
-    cursor_skip(cursor, 16); /* The inode's generation, the protection and the flags. */
+    /* Without a build id, these tell the device and the inode. */
+    size_t id_size = cursor_u8(cursor);
+    cursor_skip(cursor, 3);
+    event->build_id = cursor_bytes(cursor, LONGEST_ID);
+    event->build_id.size = has_build_id ? SMALLER(id_size, event->build_id.size) : 0;
+    cursor_skip(cursor, 8); /* The protection and the flags. */
     event->name = cursor_string(cursor);
 }
 
-static bool read_event(Bytes record, Event *event)
+static bool read_event(const Events *events, Bytes record, Event *event)
 {
+    enum { MISC_BUILD_ID = 1 << 14 };
     Cursor cursor = cursor_over(record, false, 8);
     uint32_t type = cursor_u32(&cursor);
-    bool is_exec = cursor_u16(&cursor) & PERF_RECORD_MISC_COMM_EXEC;
+    unsigned misc = cursor_u16(&cursor);
     cursor_u16(&cursor);
     event->process = (pid_t)cursor_u32(&cursor);
     event->thread = (pid_t)cursor_u32(&cursor);
@@ -346,10 +376,10 @@ static bool read_event(Bytes record, Event *event)
         break;
     case PERF_RECORD_MMAP2:
         event->kind = EVENT_MAPPING;
-        read_mapping(&cursor, event);
+        read_mapping(&cursor, events->gets_build_ids && misc & MISC_BUILD_ID, event);
         break;
     case PERF_RECORD_COMM:
-        event->kind = is_exec ? EVENT_EXEC : EVENT_RENAME;
+        event->kind = misc & PERF_RECORD_MISC_COMM_EXEC ? EVENT_EXEC : EVENT_RENAME;
         event->name = cursor_string(&cursor);
         break;
     case PERF_RECORD_FORK:
@@ -373,7 +403,7 @@ bool events_next(Events *events, Event *event)
     uint64_t time;
     for (Ring *ring; (ring = earliest_ring(events, &time));) {
         *event = (Event){.time = time};
-        if (read_event(take_record(events, ring), event))
+        if (read_event(events, take_record(events, ring), event))
             return true;
     }
     return false;

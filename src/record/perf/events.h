@@ -26,7 +26,8 @@ typedef struct {
 
     pid_t parent_process, parent_thread; /* Of a fork. */
     const char *name;                    /* Of a thread, or a mapping's path. */
-    uint64_t start, size, file_offset, inode;
+    uint64_t start, size, file_offset;
+    Bytes build_id; /* Of the mapping's file, if the kernel tells it. */
     uint64_t count; /* Of lost events. */
 
     uint64_t register_mask; /* 0 for a sample with no 64-bit user code to show. */
@@ -51,6 +52,7 @@ typedef struct {
     bool was_full;
 
     /* Private. */
+    bool gets_build_ids;
     ARRAY(Ring) rings;
     ARRAY(struct pollfd) descriptors;
     size_t ring_size;
@@ -62,6 +64,8 @@ typedef struct {
 bool events_open(Events *events, pid_t process, Following following, uint64_t period, Error *error);
 /* Sleeps until a buffer begins to fill, or at most so long. */
 void events_wait(Events *events, int milliseconds);
+/* Whether every thread that was followed has ended, in children too. */
+bool events_have_ended(Events *events);
 /* Makes all that has happened up to now available to events_next. */
 void events_gather(Events *events);
 bool events_next(Events *events, Event *event);

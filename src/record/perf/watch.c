@@ -11,9 +11,10 @@
 #include "base/text.h"
 
 static void add_code(Watch *watch, pid_t process, uint64_t start, uint64_t end, uint64_t offset,
-                     const char *path)
+                     const char *path, Bytes build_id)
 {
     Mapping mapping = {.path = path,
+                       .build_id = build_id,
                        .start = start,
                        .end = end,
                        .placement = PLACED_BY_FILE_OFFSET,
@@ -37,7 +38,7 @@ static void read_mappings(Watch *watch, pid_t process)
         for (int word = 0; word < 2; word++)
             rest += strspn(rest, " "), rest += strcspn(rest, " ");
         rest += strspn(rest, " ");
-        add_code(watch, process, start, end, offset, *rest ? rest : "//anon");
+        add_code(watch, process, start, end, offset, *rest ? rest : "//anon", (Bytes){0});
     }
 }
 
@@ -80,19 +81,30 @@ bool watch_open(Watch *watch, pid_t process, Following following, uint64_t frequ
 }
 
 /* Time in the kernel goes to the code that entered it, as with the preloaded recorder. */
+static void take_sample(Watch *watch, PerfTask task, const Event *event)
+{
+    PerfProcesses *all = &watch->processes;
+    UserState user = {all->target, event->register_mask, event->registers, event->stack};
+    uint64_t partly_unwound = all->partly_unwound;
+    perf_processes_hit(
+        all, &(PerfHit){.task = task, .time = event->time, .weight = watch->period, .user = &user},
+        &(Error){0});
+    if (all->partly_unwound == partly_unwound)
+        return;
+    while (watch->partial_times.count < all->list.count)
+        ARRAY_PUSH(&watch->partial_times, 0);
+    watch->partial_times.items[pair_map_get(&all->by_id, task.process, 0)] += watch->period;
+}
+
 static void take_event(Watch *watch, const Event *event)
 {
     PerfProcesses *all = &watch->processes;
     PerfTask task = {(uint32_t)event->process, (uint32_t)event->thread};
-    UserState user = {all->target, event->register_mask, event->registers, event->stack};
     if (event->kind == EVENT_SAMPLE && event->register_mask)
-        perf_processes_hit(
-            all,
-            &(PerfHit){.task = task, .time = event->time, .weight = watch->period, .user = &user},
-            &(Error){0});
+        take_sample(watch, task, event);
     else if (event->kind == EVENT_MAPPING)
         add_code(watch, event->process, event->start, event->start + event->size,
-                 event->file_offset, event->name);
+                 event->file_offset, event->name, event->build_id);
     else if (event->kind == EVENT_FORK)
         perf_processes_fork(
             all, (PerfTask){(uint32_t)event->parent_process, (uint32_t)event->parent_thread}, task);
@@ -109,8 +121,14 @@ void watch_collect(Watch *watch)
         take_event(watch, &event);
 }
 
+uint64_t watch_partial_time(const Watch *watch, size_t index)
+{
+    return index < watch->partial_times.count ? watch->partial_times.items[index] : 0;
+}
+
 void watch_close(Watch *watch)
 {
+    ARRAY_FREE(&watch->partial_times);
     events_close(&watch->events);
     perf_processes_free(&watch->processes);
     *watch = (Watch){0};

@@ -159,6 +159,22 @@ KEEP void leaves_and_dies(void)
     raise(SIGKILL);
 }
 
+KEEP void has_large_frame(void)
+{
+    volatile char room[80000];
+    room[0] = 0;
+    computes();
+    room[1] = room[0];
+}
+
+/* Its child lasts until the input ends. */
+KEEP void leaves_a_child(void)
+{
+    computes();
+    if (fork() == 0)
+        _exit(getchar() != EOF);
+}
+
 int main(int argc, char **argv)
 {
     static const Scene scenes[] = {
@@ -167,6 +183,8 @@ int main(int argc, char **argv)
         {"two-threads", two_threads},
         {"on-request", on_request},
         {"until-told", until_told},
+        {"large-frame", has_large_frame},
+        {"leave-child", leaves_a_child},
         {"drop-rights", drops_rights},
         {"unshare", leaves_process_ids},
         {"unshare-kill", leaves_and_dies},
