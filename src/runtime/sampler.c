@@ -14,12 +14,13 @@ enum {
     MOST_TICKS_OWED = 8,
     /* Reading the process's clock visits every thread, so it is done at this interval. */
     PROCESS_CLOCK_INTERVAL = NANOSECONDS / 20,
-    /* With more threads than CPUs, one can run between the ticks for a long time. So this many do
-     * not wait for a tick to get their event. */
+    /* With more threads than CPUs, one can run between the ticks for a long time. So this many
+     * further ones do not wait for a tick to get their event. */
     EAGER_THREADS = 256,
     /* The kernel stops and starts an event's timer whenever its thread blocks, which takes up to
      * 10 microseconds in a virtual machine. Between shorter runs than this, the tick must do. */
     SHORTEST_RUN_WITH_EVENT = 500 * MICROSECOND,
+    FEWEST_BLOCKS_TO_JUDGE = 16,
     PACING_INTERVAL = 10 * MILLISECOND,
     /* Each of its signals takes up to 50, and a thread that has run this long has samples enough.
      */
@@ -54,6 +55,14 @@ static void speed_up(Sampler *sampler)
     if (!timers_start_event(&sampler->timers, period()))
         store_set_flag(RECORDER_TICK_LIMITED);
     sampler->kernel_time = kernel_time_by_ticks();
+}
+
+/* Even an event that has ended slows each switch of its thread, for up to a second. */
+static bool blocks_often(const Sampler *sampler, uint64_t now)
+{
+    uint64_t blocks = times_blocked() - sampler->blocks;
+    return blocks >= FEWEST_BLOCKS_TO_JUDGE &&
+           (now - sampler->paced_at) / blocks < SHORTEST_RUN_WITH_EVENT;
 }
 
 static void note_slowed(uint64_t time)
@@ -100,7 +109,7 @@ void sampler_start(Sampler *sampler, ThreadEntry *thread, Routine *routine, uint
     if (thread->id == store_header()->process_id)
         return;
     uint64_t number = ADD(started_threads, 1);
-    if (number < EAGER_THREADS)
+    if (number >= cpu_count && number < cpu_count + EAGER_THREADS)
         speed_up(sampler);
     sampler->began_with_event = sampler->timers.event;
     /* First samples are thinned out too, or brief threads would grow the file at an even pace. */
@@ -236,6 +245,9 @@ void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack
     }
     if (before / PROCESS_CLOCK_INTERVAL != sampler->charged / PROCESS_CLOCK_INTERVAL)
         store_note_clocks();
+    if (!sampler->has_sped_up && !sampler->is_slowed && period() < tick() &&
+        blocks_often(sampler, now))
+        sampler->is_slowed = true;
     if (now - sampler->paced_at >= PACING_INTERVAL)
         pace(sampler, now);
     if (!sampler->has_sped_up && !sampler->is_slowed)

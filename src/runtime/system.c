@@ -15,12 +15,24 @@
 enum { FREE, TAKEN, WAITED_FOR };
 
 size_t page_size;
+unsigned cpu_count;
 THREAD_LOCAL bool inside_recorder;
 Lock main_lock;
 static struct stat standard_error;
 
+static unsigned count_cpus(void)
+{
+    uint8_t mask[512] = {0};
+    long size = SYSTEM_CALL(sched_getaffinity, 0, sizeof mask, mask);
+    unsigned count = 0;
+    for (long bit = 0; bit < 8 * size; bit++)
+        count += mask[bit / 8] >> bit % 8 & 1;
+    return count;
+}
+
 void system_start(void)
 {
+    cpu_count = count_cpus();
     page_size = getauxval(AT_PAGESZ);
     SYSTEM_CALL(fstat, STDERR_FILENO, &standard_error);
 }

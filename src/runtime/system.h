@@ -39,6 +39,7 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
 
 void system_start(void);
 extern size_t page_size;
+extern unsigned cpu_count; /* That the process could use at its start. */
 
 /* Zeroed private memory, or NULL. */
 void *map_memory(size_t size);
