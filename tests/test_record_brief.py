@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.command import build, functions, report, snapshot
+from support.command import anyprof, build, functions, snapshot
 from support.recorder import SOURCES, inclusive, needs_recorder, record
 
 pytestmark = needs_recorder
@@ -20,7 +20,7 @@ def about(seconds):
 
 def outside_wait(*options):
     """The total of a report, less that of the parent's wait()."""
-    stacks = report("--format=folded", *options, "prof").splitlines()
+    stacks = anyprof("--format=folded", *options, "prof").stdout.splitlines()
     weights = [(";wait" in line, int(line.split()[-1])) for line in stacks]
     share = sum(weight for waits, weight in weights if not waits) / sum(w for _, w in weights)
     return share * snapshot(*options, "prof")["total"]
@@ -32,7 +32,7 @@ def test_the_time_of_brief_threads_goes_to_their_start_routines():
     assert inclusive(functions(waiting)["napper"]) == about(blocked)
     assert inclusive(functions(snapshot("prof"))["worker"]) == about(computed)
     assert len(waiting["threads"]) > 150
-    stacks = report("--format=folded", "--metric=wait", "prof").splitlines()
+    stacks = anyprof("--format=folded", "--metric=wait", "prof").stdout.splitlines()
     assert len({line.split("napper")[0] for line in stacks if "napper" in line}) == 1
 
 

@@ -97,7 +97,8 @@ static void execs(void)
 {
     if (fork() == 0) {
         napper(NULL);
-        execlp("true", "true", NULL);
+        close(STDOUT_FILENO);
+        execl("/proc/self/exe", "brief", "execs", "0", NULL);
     }
     CHECK(wait(NULL) > 0);
 }
