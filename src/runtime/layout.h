@@ -55,6 +55,9 @@ enum {
     RECORDER_FROM_OUTSIDE = 256, /* With perf events, and not by the preloaded library. */
     RECORDER_UNEVEN = 512,       /* Much of the time is of threads that were slowed to the tick. */
     RECORDER_USUAL_RATE = 1024,  /* No frequency was asked for, so busy threads are slowed too. */
+    /* The watcher could not run, and the process has not ended in order, so waiting is missing. */
+    RECORDER_UNWATCHED = 2048,
+    RECORDER_OUTLIVED = 4096, /* Recording ended with the command, and a child of it ran on. */
 };
 
 /* Integers are little-endian, and times are nanoseconds. */
@@ -68,7 +71,7 @@ typedef struct {
     uint32_t frequency, tick_frequency;
     uint64_t first_clock, last_clock; /* The process's CPU clock. */
     uint64_t sampled_time;            /* The sum over all samples of CPU time. */
-    uint64_t paused_time;             /* Under moncontrol(0). */
+    uint64_t paused_time;             /* Under moncontrol(0), or ours as a thread ends. */
     uint64_t partial_time;            /* In samples whose stack could not be followed to its end. */
     char host[72];
     uint64_t children_time; /* Of the first process's descendants, as last read. */

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -14,12 +15,24 @@
 enum { FREE, TAKEN, WAITED_FOR };
 
 size_t page_size;
+unsigned cpu_count;
 THREAD_LOCAL bool inside_recorder;
 Lock main_lock;
 static struct stat standard_error;
 
+static unsigned count_cpus(void)
+{
+    uint8_t mask[512] = {0};
+    long size = SYSTEM_CALL(sched_getaffinity, 0, sizeof mask, mask);
+    unsigned count = 0;
+    for (long bit = 0; bit < 8 * size; bit++)
+        count += mask[bit / 8] >> bit % 8 & 1;
+    return count;
+}
+
 void system_start(void)
 {
+    cpu_count = count_cpus();
     page_size = getauxval(AT_PAGESZ);
     SYSTEM_CALL(fstat, STDERR_FILENO, &standard_error);
 }
@@ -48,6 +61,13 @@ uint64_t read_clock(clockid_t clock)
     struct timespec now = {0};
     SYSTEM_CALL(clock_gettime, clock, &now);
     return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+}
+
+uint64_t times_blocked(void)
+{
+    struct rusage used = {0};
+    SYSTEM_CALL(getrusage, RUSAGE_THREAD, &used);
+    return (uint64_t)used.ru_nvcsw;
 }
 
 /* Not the private kind, with which the kernel would not announce the end of a thread. */
@@ -130,6 +150,20 @@ static struct iovec piece(const char *text)
     return (struct iovec){(void *)text, strlen(text)};
 }
 
+/* A write to a closed pipe, or past the limit on a file's size, raises a signal that would end the
+ * program. It is blocked here, and so can be taken back, unless it might be the program's own. */
+static bool write_without_signal(const struct iovec *pieces, size_t count)
+{
+    uint64_t fatal = UINT64_C(1) << (SIGPIPE - 1) | UINT64_C(1) << (SIGXFSZ - 1), pending = 0;
+    SYSTEM_CALL(rt_sigpending, &pending, KERNEL_SIGSET_SIZE);
+    if (pending & fatal)
+        return false;
+    long written = SYSTEM_CALL(writev, STDERR_FILENO, pieces, count);
+    if (written == -EPIPE || written == -EFBIG)
+        SYSTEM_CALL(rt_sigtimedwait, &fatal, NULL, &(struct timespec){0}, KERNEL_SIGSET_SIZE);
+    return written > 0;
+}
+
 bool complain(const char *const pieces[])
 {
     struct stat now = {0};
@@ -141,7 +175,7 @@ bool complain(const char *const pieces[])
     while (*pieces && count + 1 < COUNT_OF(line))
         line[count++] = piece(*pieces++);
     line[count++] = piece("\n");
-    return SYSTEM_CALL(writev, STDERR_FILENO, line, count) > 0;
+    return write_without_signal(line, count);
 }
 
 const char *describe_error(long error_number)

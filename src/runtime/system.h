@@ -39,6 +39,7 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
 
 void system_start(void);
 extern size_t page_size;
+extern unsigned cpu_count; /* That the process could use at its start. */
 
 /* Zeroed private memory, or NULL. */
 void *map_memory(size_t size);
@@ -46,6 +47,8 @@ void *map_memory(size_t size);
 void release_memory(void *start, size_t size);
 /* 0 if the clock cannot be read. */
 uint64_t read_clock(clockid_t clock);
+/* How often the calling thread has given up the CPU of its own accord. */
+uint64_t times_blocked(void);
 /* Returns early if the word is not `value`, or is woken. A timeout of 0 is none. */
 void sleep_on(uint32_t *word, uint32_t value, uint64_t timeout);
 void wake_sleeper(uint32_t *word);
@@ -89,7 +92,8 @@ void *find_next_version(void **cache, const char *name, const char *version);
 #define DECLARE_NEXT(function) static void *next_##function
 #define NEXT(function) ((__typeof__(&(function)))find_next(&next_##function, #function))
 
-/* Writes the pieces as a warning, if standard error is the file that it was at the start. */
+/* Inside the recorder. Writes the pieces as a warning, if standard error is the file that it was at
+ * the start. */
 #define COMPLAIN(...) complain((const char *const[]){__VA_ARGS__, NULL})
 bool complain(const char *const pieces[]);
 /* strerror may take locks. */

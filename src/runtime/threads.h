@@ -30,6 +30,7 @@ struct Thread {
     /* From the creator to the new thread. */
     void *(*routine)(void *);
     void *argument;
+    uint64_t created;
     bool blocks_signal;
 };
 
@@ -40,6 +41,8 @@ void threads_start(void);
 void threads_reset(void);
 /* At the end of the process: gives out what every thread has left. */
 void threads_finish(void);
+/* The same before exec, which may fail, so recording goes on. */
+void threads_settle(void);
 /* All, idle ones too, by `next`. None is ever removed. */
 Thread *threads_all(void);
 /* Takes up a thread that began unseen. NULL once the thread has ended, or without memory. */
@@ -48,7 +51,8 @@ Thread *thread_current(void);
 Thread *thread_if_recorded(void);
 /* Runs the function on the calling thread's work stack, if it has one. */
 void thread_work(void (*function)(void *), void *argument);
-/* Holds or resumes the calling thread's sampling. This one may be called outside the recorder. */
-void thread_set_held(bool is_held);
+/* Holds or resumes the calling thread's sampling, and returns whether it was held. This one may be
+ * called outside the recorder. */
+bool thread_set_held(bool is_held);
 /* Takes a sample of the calling thread, if it is being recorded. */
 void thread_interrupt(const Interruption *interruption);
