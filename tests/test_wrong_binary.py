@@ -31,7 +31,7 @@ def test_a_rebuild_of_the_same_size_is_refused(swapped):
 def test_a_mismatch_that_is_allowed_is_marked(swapped, name):
     option = "-p" if name == "flat" else f"--format={name}"
     text = anyprof("--allow-mismatch", option, swapped, "gmon.out").stdout
-    text = str(page_data(text)) if name == "html" else text
+    text = str(page_data(text)) if name == "html" else text.replace("\\l", "")
     assert any(mark in text.lower() for mark in ("executable-mismatch", "not the executable that"))
 
 

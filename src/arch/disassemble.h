@@ -17,5 +17,5 @@ typedef struct {
 /* Returns NULL, with the reason, for another machine or where Capstone is missing. */
 Disassembler *disassembler_open(Target target, Error *error);
 /* Decodes the start of `code`, which is not empty. */
-Decoded disassemble(Disassembler *disassembler, Bytes code, uint64_t address, Arena *arena);
+Decoded disassemble(Disassembler *self, Bytes code, uint64_t address, Arena *arena);
 void disassembler_close(Disassembler **disassembler);

@@ -52,11 +52,15 @@ typedef struct {
     double phase;
 } Joining;
 
-static Standing advance(const Joining *joining, Standing standing, Stack frame, uint32_t index)
+static Code code_at(const Joining *joining, uint32_t location)
 {
     const Profile *profile = joining->profile;
-    uint32_t function = function_at(profile, frame.location);
-    Code code = joining->codes[profile->functions.items[function].module];
+    return joining->codes[profile->functions.items[function_at(profile, location)].module];
+}
+
+static Standing advance(const Joining *joining, Standing standing, Stack frame, uint32_t index)
+{
+    Code code = code_at(joining, frame.location);
     if (code == CODE_OPENMP && (standing.entry == NO_INDEX || standing.body != NO_INDEX)) {
         standing.is_nested = standing.entry != NO_INDEX;
         standing.is_worker |= !standing.has_own_code;
@@ -64,7 +68,7 @@ static Standing advance(const Joining *joining, Standing standing, Stack frame, 
         standing.entry = index;
         standing.body = standing.opener = NO_INDEX;
     } else if (standing.entry != NO_INDEX && standing.body == NO_INDEX && code == CODE_OWN) {
-        standing.body = function;
+        standing.body = function_at(joining->profile, frame.location);
         standing.opener = frame.caller;
     }
     standing.has_own_code |= code == CODE_OWN;
@@ -138,8 +142,10 @@ static Opening opening_of(Joining *joining, Standing region)
     if (region.body != NO_INDEX)
         return (Opening){.body = region.body, .opener = region.opener};
     uint32_t at = pair_map_get(&joining->with_body, site_location(joining, region), 0);
+    bool may_be_open =
+        !region.is_nested && code_at(joining, site_location(joining, region)) == CODE_OWN;
     if (at == NO_INDEX)
-        return (Opening){.body = region.is_nested ? NO_INDEX : UNSEEN_BODY, .opener = region.entry};
+        return (Opening){.body = may_be_open ? UNSEEN_BODY : NO_INDEX, .opener = region.entry};
     const Standing *known = &joining->bodies.items[at];
     return (Opening){.body = known->body,
                      .opener = graft(joining, known->opener, known->site, region.site)};
@@ -166,7 +172,8 @@ static void add_openings(Joining *joining, const Sample *sample, Standing region
     ARRAY_PUSH(&joining->openings, (Opening){ANY_BODY, sample->time, region.entry, amount});
 }
 
-static void list_openings(Joining *joining, const SampleArray *samples)
+/* Once workers have been joined, only the regions that they opened themselves are evidence. */
+static void list_openings(Joining *joining, const SampleArray *samples, bool has_joined)
 {
     free(joining->standings);
     joining->standings = allocate(joining->profile->stacks.count, sizeof *joining->standings);
@@ -180,7 +187,8 @@ static void list_openings(Joining *joining, const SampleArray *samples)
         if (standing.is_worker || standing.entry == NO_INDEX)
             continue;
         *pair_map_slot(&openers, sample->track, 0) = 0;
-        learn_body(joining, standing);
+        if (!has_joined || standing.is_nested)
+            learn_body(joining, standing);
     }
     FOR_EACH (sample, samples) {
         Standing standing = standing_of(joining, sample);
@@ -290,9 +298,9 @@ void join_workers(Profile *profile, SampleArray *samples)
                                                    : CODE_OWN;
     }
     Joining joining = {.profile = profile, .codes = codes};
-    list_openings(&joining, samples);
+    list_openings(&joining, samples, false);
     for (int level = 1; level < MOST_LEVELS && join(&joining, samples, false); level++)
-        list_openings(&joining, samples);
+        list_openings(&joining, samples, true);
     join(&joining, samples, true);
     free(joining.standings);
     pair_map_free(&joining.with_body);

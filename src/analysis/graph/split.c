@@ -265,7 +265,8 @@ static bool is_main_part(const Profile *profile, const Part *part, const Part *b
     const Process *process = &profile->processes.items[part->process];
     if (part->track == NO_INDEX && part->activities[ACTIVITY_MPI])
         return true;
-    return (part->track == NO_INDEX || profile->tracks.items[part->track].id == process->id) &&
+    return profile->selection &&
+           (part->track == NO_INDEX || profile->tracks.items[part->track].id == process->id) &&
            !text_compare(process->command, profile->processes.items[busiest->process].command);
 }
 

@@ -22,5 +22,5 @@ bool *narrow_choose(const Profile *profile, uint8_t *marks, bool has_focus);
 /* How much of a call's count falls within what the stacks selected. */
 typedef enum { CALLS_ALL, CALLS_NONE, CALLS_UNKNOWN } CallsKept;
 
-/* By call, for a profile with stacks. Of `marks`, only the first two count. */
-CallsKept *narrow_choose_calls(const Profile *profile, const uint8_t *marks, bool has_focus);
+/* By call, for a profile with stacks. Only the first two marks are given. */
+CallsKept *narrow_choose_calls(const Profile *profile, const uint8_t *given, bool has_focus);
