@@ -191,6 +191,12 @@ def test_a_snapshot_of_a_process_that_perf_could_not_tell_reads_back():
     assert self_times(snapshot(export("json", save("script", text)))) == {"leaf": 0.001}
 
 
+def test_a_snapshot_of_an_event_whose_name_is_not_utf_8_reads_back():
+    Path("script").write_bytes(b"work 7/7 1.5: 25 caf\xe9:\n\t11d1 leaf+0x8 (/work)\n\n")
+    document = snapshot(export("json", "script"))
+    assert (document["metric"], document["total"]) == ("caf\\xe9", 25)
+
+
 def test_a_snapshot_reads_back_with_any_escapes_and_spelling_of_numbers():
     names = {'caf\u00e9 "a/b"': 700, "\u20ac\U0001f600": 3}
     Path("folded").write_bytes("".join(f"main;{n} {c}\n" for n, c in names.items()).encode())

@@ -46,8 +46,9 @@ static uint64_t count_in(Column column, size_t at)
 void read_clock(Snapshot *snapshot, Fields *row)
 {
     static const char *const samplings[] = SAMPLING_NAMES;
-    Clock clock = {.metric = kept_text(snapshot, "metric"),
-                   .unit = kept_text(snapshot, "unit"),
+    /* These stay as they are printed, which is how users type them. */
+    Clock clock = {.metric = profile_text(snapshot->profile, field_text(row, "metric")),
+                   .unit = profile_text(snapshot->profile, field_text(row, "unit")),
                    .letter = field_text(row, "unit_letter")[0],
                    .rate = field_real(row, "rate", LOWEST_RATE, HIGHEST_RATE),
                    .tick = field_index(row, "weight_per_tick")};
