@@ -192,9 +192,9 @@ def test_a_snapshot_of_a_process_that_perf_could_not_tell_reads_back():
 
 
 def test_a_snapshot_of_an_event_whose_name_is_not_utf_8_reads_back():
-    Path("script").write_bytes(b"work 7/7 1.5: 25 caf\xe9:\n\t11d1 leaf+0x8 (/work)\n\n")
+    Path("script").write_bytes(b"work 7/7 1.5: 25 cpu/caf\xe9/:\n\t11d1 leaf+0x8 (/work)\n\n")
     document = snapshot(export("json", "script"))
-    assert (document["metric"], document["total"]) == ("caf\\xe9", 25)
+    assert (document["metric"], document["total"]) == ("cpu/caf\\xe9/", 25)
 
 
 def test_a_snapshot_reads_back_with_any_escapes_and_spelling_of_numbers():
