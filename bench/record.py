@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Measures what "anyprof record" costs and how much it accounts for, against its targets.
 
-Costs are the CPU time of all processes, from interleaved runs. The part "hour" takes that long,
+Costs are CPU time, from runs that take turns or share one CPU. The part "hour" takes that long,
 so it runs only on request. Exits with 1 if a target is missed.
 """
 
@@ -50,12 +50,16 @@ def build(source: str, output: str, *flags: str, compiler: str = "gcc") -> str:
     return f"./{output}"
 
 
-def cpu_seconds(command: Command) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(*command)
+def reap_orphans() -> None:
     with contextlib.suppress(ChildProcessError):
         while True:
             os.wait()
+
+
+def cpu_seconds(command: Command) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(*command)
+    reap_orphans()
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -96,6 +100,24 @@ def call_cost() -> Iterator[Row]:
     yield Row("cost of a call", f"{ours:.1f} ns", f"glibc's {glibc:.1f} ns", ours <= glibc)
 
 
+def side_by_side(rounds: int, plain: Command, watched: Command) -> list[tuple[float, float]]:
+    """The CPU seconds of both. They share one CPU at once, so the host's speed falls on both."""
+    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    pairs = []
+    for _ in range(rounds):
+        running = [
+            subprocess.Popen([*pin, *map(str, command)], stdout=subprocess.DEVNULL)
+            for command in (plain, watched)
+        ]
+        ends = [os.wait4(process.pid, 0) for process in running]
+        if any(status for _, status, _ in ends):
+            sys.exit(f"record.py: this failed: {watched}")
+        first, second = (used.ru_utime + used.ru_stime for _, _, used in ends)
+        pairs.append((first, second))
+        reap_orphans()
+    return pairs
+
+
 def overhead(name: str, program: str, size: int) -> Iterator[Row]:
     """What a tool adds to an empty run is shown apart, as it does not grow with the run."""
     perf = "perf record -q -N -F 1000 -e task-clock --call-graph dwarf -o perf.data".split()
@@ -106,21 +128,17 @@ def overhead(name: str, program: str, size: int) -> Iterator[Row]:
         "perf record -F 1000": perf,
         "gperftools": ["sh", "-c", 'exec "$@" 2>/dev/null', "sh", *gperftools],
     }
-    prefixes: list[list[str]] = [[], *tools.values()]
-    empty, full = (
-        interleaved(7, *[[*prefix, program, argument] for prefix in prefixes])
-        for argument in (0, size)
-    )
-    if not Path("cpu").exists():
-        sys.exit("gperftools wrote no profile; is libprofiler.so.0 installed?")
-    plain = statistics.median(times[0] for times in full)
-    for index, tool in enumerate(tools, 1):
-        fixed = statistics.median(times[index] - times[0] for times in empty)
-        added = [100 * ((times[index] - fixed) / times[0] - 1) for times in full]
+    for tool, prefix in tools.items():
+        empty, full = (side_by_side(3, [program, n], [*prefix, program, n]) for n in (0, size))
+        plain = statistics.median(alone for alone, _ in full)
+        fixed = statistics.median(watched - alone for alone, watched in empty)
+        added = [100 * ((watched - fixed) / alone - 1) for alone, watched in full]
         low, middle, high = min(added), statistics.median(added), max(added)
         result = f"{middle:+.1f}% ({low:+.1f} to {high:+.1f}), and {1000 * fixed:.0f} ms"
         row = Row(f"{name}, {plain:.1f} s: {tool}", result)
         yield row._replace(target="under 3%", is_met=middle < 3) if tool == "anyprof" else row
+    if not Path("cpu").exists():
+        sys.exit("gperftools wrote no profile; is libprofiler.so.0 installed?")
 
 
 def computing() -> Iterator[Row]:
