@@ -1,9 +1,17 @@
 import os
+import signal
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
 from support.command import build, symbol_table
+
+
+def pytest_configure():
+    """The tests' programs must not inherit what nohup or a shell's "&" ignores."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def may_skip(test, reason):

@@ -160,7 +160,7 @@ def test_normalize_does_not_pass_a_large_function_that_doubles():
 
 def test_calls_that_one_build_does_not_count_are_not_a_change():
     Path("calls.c").write_text(
-        "ATTRIBUTE void helper(void) { for (volatile int i = 0; i < 1000000; i++); }\n"
+        "ATTRIBUTE void helper(void) { for (volatile int i = 0; i < 3000000; i++); }\n"
         "void other(void) {}\n"
         "int main(void) { other(); for (int i = 0; i < 100; i++) helper(); }\n"
     )

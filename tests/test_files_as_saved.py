@@ -37,7 +37,6 @@ def test_interrupted_output_leaves_nothing(number):
         [ANYPROF, "-A", "-y", "-o", "out/report", *operands],
         stderr=subprocess.PIPE,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     )
     while not os.listdir("out"):
         assert process.poll() is None

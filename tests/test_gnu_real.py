@@ -123,7 +123,7 @@ def test_one_source_line_is_one_row():
     program = build_and_run("truth/builds.c", "-g")
     names = [row["name"] for row in flat_rows(report("-b", "-l", "-p", "-z", program))]
     places = Counter(name.split(" @ ")[0] for name in names)
-    assert places[f"work (builds.c:{line_of('truth/builds.c', 'i < 1000000')}"] == 1
+    assert places[f"work (builds.c:{line_of('truth/builds.c', 'i < 2000000')}"] == 1
     assert max(places.values()) == 1
 
 

@@ -4,7 +4,7 @@ static volatile unsigned sink;
 static void leaf(void)
 {
     for (unsigned i = 0; i < 50000; i++)
-        sink += i;
+        sink = sink * sink + i;
 }
 
 int main(void)

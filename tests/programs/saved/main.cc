@@ -15,7 +15,7 @@ struct Shape {
 
 static inline __attribute__((always_inline)) void mix(long value)
 {
-    sink = sink ^ value;
+    sink = sink * sink ^ value;
 }
 
 static void step()

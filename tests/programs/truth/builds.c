@@ -20,8 +20,8 @@ SHORT
 
 void work(void)
 {
-    for (long i = 0; i < 1000000; i++)
-        sink += (unsigned long)i;
+    for (long i = 0; i < 2000000; i++)
+        sink = sink * sink + 1; /* A mere sum ends between two samples on some CPUs. */
 }
 
 #ifdef SWAPPED

@@ -12,7 +12,7 @@ static void neighbour(void) __asm__("neighbour.part.0");
 static void busy(void)
 {
     for (long i = 0; i < 1000000; i++)
-        sink += (unsigned long)i;
+        sink = sink * sink + 1;
 }
 
 static void neighbour(void)
