@@ -209,6 +209,20 @@ def test_a_snapshot_that_nests_past_the_limit_is_refused():
     assert "too deep" in error(save("deep", '{"anyprof": 2, "more": ' + "[" * 10**6))
 
 
+@pytest.mark.parametrize("call", ["", "cfn=f\ncalls=1 1\n"])
+def test_a_callgrind_cost_past_64_bits_is_refused(call):
+    text = f"events: Ir\nfn=f\n1 7\nfn=main\n1 5\n{call}1 {10**21}\n"
+    assert f"line {len(text.splitlines())}" in error(save("costs", text))
+
+
+def test_the_largest_callgrind_cost_keeps_its_size():
+    cost = 2**64 - 2
+    text = f"events: Ir\nfn=main\ncfn=f\ncalls=0 1\n1 {cost}\nfn=f\n1 {cost}\n"
+    total = re.search(r"([\d,]+) Ir", anyprof("--format=top", save("costs", text)).stdout)[1]
+    assert int(total.replace(",", "")) == approx(cost)
+    assert anyprof("--function-ordering", "costs").stdout.split() == ["main", "f"]
+
+
 def test_a_callgrind_export_of_mutual_recursion_reads_back():
     stacks = "main;even 1\nmain;even;odd 2\nmain;even;odd;even 4\nmain;even;odd;even;odd;leaf 8\n"
     anyprof("--format=callgrind", "-o", "out", save("stacks", stacks))

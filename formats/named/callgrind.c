@@ -349,7 +349,8 @@ static bool take_costs(Callgrind *file, char *text)
     uint32_t call = file->next == NEXT_IS_CALL ? add_call(file, location) : NO_INDEX;
     uint64_t cost;
     for (size_t i = 0; *skip_blanks(text); i++) {
-        if (i == file->pending.count || !take_number(&text, &cost))
+        /* strtoull gives the largest number for any that is larger. */
+        if (i == file->pending.count || !take_number(&text, &cost) || cost == UINT64_MAX)
             return false;
         Sample *sum = &file->pending.items[i];
         if (call == NO_INDEX)

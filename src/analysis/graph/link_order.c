@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     uint32_t caller, callee;
-    uint64_t count;
+    double weight; /* Its calls, or else its time. */
 } Bond;
 
 typedef ARRAY(Bond) Bonds;
@@ -39,7 +39,7 @@ static void join(Link *links, const Bond *bond)
 
 static int compare_bonds(const void *a, const void *b, UNUSED const void *context)
 {
-    return COMPARE(((const Bond *)b)->count, ((const Bond *)a)->count);
+    return COMPARE(((const Bond *)b)->weight, ((const Bond *)a)->weight);
 }
 
 static Bonds heaviest_bonds(const Graph *graph, const uint32_t *item_of)
@@ -49,15 +49,15 @@ static Bonds heaviest_bonds(const Graph *graph, const uint32_t *item_of)
     FOR_EACH (edge, &graph->edges) {
         uint32_t caller = item_of[graph->nodes.items[edge->caller].function];
         uint32_t callee = item_of[graph->nodes.items[edge->callee].function];
-        uint64_t weight = edge->count ? edge->count : (uint64_t)(edge->self + edge->children);
-        if (caller == NO_INDEX || callee == NO_INDEX || !weight)
+        double weight = edge->count ? (double)edge->count : edge->self + edge->children;
+        if (caller == NO_INDEX || callee == NO_INDEX || weight < 1)
             continue;
         uint32_t *at = pair_map_slot(&known, SMALLER(caller, callee), LARGER(caller, callee));
         if (*at >= bonds.count) {
             *at = (uint32_t)bonds.count;
             ARRAY_PUSH(&bonds, (Bond){caller, callee, 0});
         }
-        bonds.items[*at].count += weight;
+        bonds.items[*at].weight += weight;
     }
     ARRAY_SORT(&bonds, compare_bonds, NULL);
     return bonds;

@@ -47,7 +47,7 @@ static void add_totals(Page *page)
                                 page->decimals, graph_time(graph, graph->overhead),
                                 100 * graph->overhead / (graph->total + graph->overhead));
     const char *total = metric_counts_events(metric)
-                            ? page_count(page, (uint64_t)round(page->total))
+                            ? page_rounded(page, page->total)
                             : arena_format(&page->arena, "%.*f", page->decimals, page->total);
     bool says_what = text_equal(metric->name, METRIC_CPU)
                          ? profile->clocks.count > 1 &&
@@ -56,11 +56,10 @@ static void add_totals(Page *page)
     const char *unit = !says_what ? metric->unit
                                   : arena_format(&page->arena, "%s of %s", metric->unit,
                                                  metric_title(metric->name));
-    const char *samples =
-        isnan(count) || text_equal(unit, "samples")
-            ? ""
-            : arena_format(&page->arena, " in %s sample%s", page_count(page, (uint64_t)count),
-                           plural((uint64_t)count));
+    const char *samples = isnan(count) || text_equal(unit, "samples")
+                              ? ""
+                              : arena_format(&page->arena, " in %s sample%s",
+                                             page_rounded(page, count), count == 1 ? "" : "s");
     page_say(page, STYLE_PLAIN, "", "%s %s%s%s", total, unit, samples, overhead);
 }
 

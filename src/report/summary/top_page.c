@@ -60,12 +60,23 @@ const char *page_count(Page *page, uint64_t count)
     return grouped(&page->arena, count);
 }
 
+/* A sum that fits in 64 bits can round to a double that does not. */
+static const char *rounded(Arena *arena, double amount)
+{
+    return amount < 0x1p64 ? grouped(arena, (uint64_t)round(amount))
+                           : arena_format(arena, "%.0f", amount);
+}
+
+const char *page_rounded(Page *page, double amount)
+{
+    return rounded(&page->arena, amount);
+}
+
 void page_add_time(const Page *page, Table *table, double time)
 {
     CLEANUP(arena_free) Arena scratch = {0};
-    const char *text = page->decimals || time >= 0x1p64
-                           ? arena_format(&scratch, "%.*f", page->decimals, time)
-                           : grouped(&scratch, (uint64_t)round(time));
+    const char *text = page->decimals ? arena_format(&scratch, "%.*f", page->decimals, time)
+                                      : rounded(&scratch, time);
     table_add_format(table, "%s", text)->style = time > 0 ? STYLE_PLAIN : STYLE_DIM;
 }
 

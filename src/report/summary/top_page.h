@@ -21,6 +21,7 @@ size_t page_room(const Page *page, size_t reserved);
 
 /* With commas between thousands. */
 const char *page_count(Page *page, uint64_t count);
+const char *page_rounded(Page *page, double amount);
 void page_add_time(const Page *page, Table *table, double time);
 
 typedef struct {
