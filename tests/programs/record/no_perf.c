@@ -1,13 +1,7 @@
 /* no_perf COMMAND...: runs a command as a container might, with perf events forbidden. */
 #include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include "work.h"
+#include "filtered.h"
 
 int main(int argc, char **argv)
 {
@@ -17,9 +11,5 @@ int main(int argc, char **argv)
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
-    struct sock_fprog program = {sizeof filter / sizeof *filter, filter};
-    CHECK(argc > 1 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
-    execvp(argv[1], argv + 1);
-    return 127;
+    return run_filtered((struct sock_fprog){sizeof filter / sizeof *filter, filter}, argc, argv);
 }
