@@ -27,19 +27,13 @@ static bool is_sorted_and_disjoint(const RangeMap *map)
     return true;
 }
 
-static int compare_pieces(const void *a, const void *b, const void *context)
-{
-    (void)context;
-    return COMPARE(((const Piece *)a)->low, ((const Piece *)b)->low);
-}
-
 static void cut_into_pieces(const RangeMap *map, Pieces *pieces)
 {
     FOR_EACH (range, map) {
         ARRAY_PUSH(pieces, (Piece){.low = range->low});
         ARRAY_PUSH(pieces, (Piece){.low = range->high});
     }
-    ARRAY_SORT(pieces, compare_pieces, NULL);
+    ARRAY_SORT_BY(pieces, low);
     size_t kept = 0;
     FOR_EACH (piece, pieces) {
         if (kept && pieces->items[kept - 1].low == piece->low)

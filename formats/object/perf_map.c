@@ -35,15 +35,10 @@ static void add_line(char *line, StringSet *names, Boundaries *boundaries)
     ARRAY_PUSH(boundaries, (Boundary){start + size, name, false});
 }
 
-static int compare_boundaries(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const Boundary *)a)->address, ((const Boundary *)b)->address);
-}
-
 /* Keeps the stretches in which just one name is open. */
 static void keep_unambiguous(Boundaries *boundaries, GeneratedCode *code)
 {
-    ARRAY_SORT(boundaries, compare_boundaries, NULL);
+    ARRAY_SORT_BY(boundaries, address);
     AUTO_FREE uint32_t *depths = allocate(code->names.strings.count, sizeof *depths);
     uint32_t open_count = 0, open_names = 0; /* The latter is their exclusive or. */
     uint64_t previous = 0;

@@ -117,22 +117,6 @@ static size_t first_start_from(const SymbolArray *starts, uint64_t address, size
     return COUNT_LEADING(i, starts->count, starts->items[i].address < address);
 }
 
-static int compare_addresses(const void *a, const void *b, const void *context)
-{
-    (void)context;
-    return COMPARE(((const Symbol *)a)->address, ((const Symbol *)b)->address);
-}
-
-static void sort_by_address(SymbolArray *starts)
-{
-    for (size_t i = 1; i < starts->count; i++) {
-        if (starts->items[i].address < starts->items[i - 1].address) {
-            ARRAY_SORT(starts, compare_addresses, NULL);
-            return;
-        }
-    }
-}
-
 static void drop_repeats(SymbolArray *starts)
 {
     size_t kept = 1;
@@ -146,7 +130,7 @@ void reader_add_function_starts(Image *image, SymbolArray *starts)
 {
     if (!starts->count)
         return;
-    sort_by_address(starts);
+    ARRAY_SORT_BY(starts, address);
     drop_repeats(starts);
     /* For each start, the furthest end of the symbols that begin after the start before it. */
     AUTO_FREE uint64_t *reach = allocate(starts->count + 1, sizeof *reach);

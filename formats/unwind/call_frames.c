@@ -81,17 +81,12 @@ static void read_section(CallFrames *frames, const Image *image, const char *nam
     }
 }
 
-static int compare_starts(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const FunctionEntry *)a)->start, ((const FunctionEntry *)b)->start);
-}
-
 CallFrames call_frames_read(const Image *image)
 {
     CallFrames frames = {0};
     read_section(&frames, image, ".debug_frame", false);
     read_section(&frames, image, ".eh_frame", true);
-    ARRAY_SORT(&frames.functions, compare_starts, NULL);
+    ARRAY_SORT_BY(&frames.functions, start);
     return frames;
 }
 

@@ -129,6 +129,27 @@ void sort_by_keys(uint32_t *indexes, size_t count, const uint64_t *keys)
     }
 }
 
+static uint64_t field_at(const void *field, size_t width)
+{
+    return width == sizeof(uint32_t) ? *(const uint32_t *)field : *(const uint64_t *)field;
+}
+
+void sort_items_by_field(void *items, size_t count, size_t size, size_t offset, size_t width)
+{
+    size_t sorted = 1;
+    while (sorted < count && field_at((char *)items + (sorted - 1) * size + offset, width) <=
+                                 field_at((char *)items + sorted * size + offset, width))
+        sorted++;
+    if (sorted >= count)
+        return;
+    AUTO_FREE uint64_t *keys = reallocate(NULL, count, sizeof *keys);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = field_at((char *)items + i * size + offset, width);
+    AUTO_FREE uint32_t *order = identity_order(count);
+    sort_by_keys(order, count, keys);
+    reorder_items(items, count, size, order);
+}
+
 /* Eight bytes of the text, as a number that compares as they do. */
 static uint64_t text_key(const char *text)
 {

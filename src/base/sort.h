@@ -40,6 +40,9 @@ void sort_items(void *items, size_t count, size_t size, CompareItems *compare, c
  * the least important. */
 void sort_by_keys(uint32_t *indexes, size_t count, const uint64_t *keys);
 
+/* The same for items that have their key, of 4 or 8 bytes, at `offset`. */
+void sort_items_by_field(void *items, size_t count, size_t size, size_t offset, size_t width);
+
 /* Returns 0 to count - 1 in the order of strcmp on `texts`. It reads each long shared prefix,
  * as mangled names have, only once. */
 uint32_t *sorted_text_order(const char *const *texts, size_t count);
@@ -52,3 +55,8 @@ uint32_t *invert_order(const uint32_t *order, size_t count);
 
 #define ARRAY_SORT(array, compare, context) \
     sort_items((array)->items, (array)->count, sizeof *(array)->items, compare, context)
+
+#define ARRAY_SORT_BY(array, field)                                             \
+    sort_items_by_field((array)->items, (array)->count, sizeof *(array)->items, \
+                        offsetof(__typeof__(*(array)->items), field),           \
+                        _Generic((array)->items->field, uint32_t : 4, uint64_t : 8))

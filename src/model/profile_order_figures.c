@@ -131,24 +131,6 @@ static void order_track_calls(Profile *profile)
     profile->track_calls.count = kept;
 }
 
-static int compare_costs(const void *left, const void *right, UNUSED const void *context)
-{
-    const CallCost *a = left, *b = right;
-    ORDER_BY(COMPARE(a->track, b->track));
-    ORDER_BY(COMPARE(a->clock, b->clock));
-    return COMPARE(a->call, b->call);
-}
-
-static int compare_blocks(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const Block *)a)->location, ((const Block *)b)->location);
-}
-
-static int compare_figures(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const Figure *)a)->function, ((const Figure *)b)->function);
-}
-
 void order_figures(Profile *profile, bool sorts_calls)
 {
     order_samples(&profile->samples);
@@ -156,8 +138,10 @@ void order_figures(Profile *profile, bool sorts_calls)
     if (sorts_calls)
         order_calls(profile);
     order_track_calls(profile);
-    ARRAY_SORT(&profile->call_costs, compare_costs, NULL);
-    ARRAY_SORT(&profile->blocks, compare_blocks, NULL);
+    ARRAY_SORT_BY(&profile->call_costs, call);
+    ARRAY_SORT_BY(&profile->call_costs, clock);
+    ARRAY_SORT_BY(&profile->call_costs, track);
+    ARRAY_SORT_BY(&profile->blocks, location);
     FOR_EACH (process, &profile->processes)
-        ARRAY_SORT(&process->figures, compare_figures, NULL);
+        ARRAY_SORT_BY(&process->figures, function);
 }

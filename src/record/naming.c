@@ -219,11 +219,6 @@ static bool is_met(const Need *need, const NamesFacts *facts)
     return facts->has_all_symbols || !need->is_program;
 }
 
-static int compare_ranges(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const CodeRange *)a)->low, ((const CodeRange *)b)->low);
-}
-
 static void add_region(CodeRanges *ranges, const Image *module, uint64_t address)
 {
     Extent region = image_region_at(module, address);
@@ -238,7 +233,7 @@ static CodeRanges regions_of(const Image *module, const Need *need, const CodeRa
         add_region(&ranges, module, range->low);
     FOR_EACH (address, &need->addresses.entries)
         add_region(&ranges, module, address->first);
-    ARRAY_SORT(&ranges, compare_ranges, NULL);
+    ARRAY_SORT_BY(&ranges, low);
     size_t kept = 0;
     FOR_EACH (range, &ranges)
         if (!kept || range->low >= ranges.items[kept - 1].high)

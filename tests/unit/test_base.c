@@ -124,6 +124,26 @@ TEST(keys_sort_upwards_and_ties_keep_their_order)
     }
 }
 
+TEST(items_sort_by_a_field_of_either_width_and_ties_keep_their_order)
+{
+    typedef struct {
+        uint32_t narrow, place;
+        uint64_t wide;
+    } Item;
+    ARRAY(Item) items = {0};
+    ARRAY_SORT_BY(&items, wide);
+    uint64_t seed = 5;
+    for (uint32_t i = 0; i < 1000; i++)
+        ARRAY_PUSH(&items, (Item){(uint32_t)next_random(&seed) << 30, i, next_random(&seed) << 61});
+    ARRAY_SORT_BY(&items, narrow);
+    ARRAY_SORT_BY(&items, wide);
+    for (const Item *a = items.items, *b = a + 1; b < items.items + items.count; a++, b++)
+        assert_true(a->wide != b->wide       ? a->wide < b->wide
+                    : a->narrow != b->narrow ? a->narrow < b->narrow
+                                             : a->place < b->place);
+    ARRAY_FREE(&items);
+}
+
 TEST(texts_sort_as_strcmp_does_and_ties_keep_their_order)
 {
     enum { COUNT = 3000 };
@@ -216,6 +236,7 @@ int main(void)
         cmocka_unit_test(only_printable_utf8_passes),
         cmocka_unit_test(a_json_string_cannot_end_a_script),
         cmocka_unit_test(keys_sort_upwards_and_ties_keep_their_order),
+        cmocka_unit_test(items_sort_by_a_field_of_either_width_and_ties_keep_their_order),
         cmocka_unit_test(texts_sort_as_strcmp_does_and_ties_keep_their_order),
         cmocka_unit_test(a_pair_map_keeps_its_values_as_it_grows),
         cmocka_unit_test(a_pipeline_consumes_in_order_and_can_stop),

@@ -27,11 +27,6 @@ static void adding_free(Adding *adding)
     free(adding->samples);
 }
 
-static int compare_starts(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const Binary *)a)->start, ((const Binary *)b)->start);
-}
-
 static bool is_named_as_program(const CallTree *tree, const char *path)
 {
     const char *program = tree->program_path ? tree->program_path : tree->process.command;
@@ -232,7 +227,7 @@ void call_tree_finish(CallTree *tree, TreeWeighing weighing)
                      .samples = allocate(tree->nodes.count, sizeof(Sample)),
                      .steps_per_slice = steps_per_slice(tree)};
     ARRAY_PUSH(&adding.unlisted, unknown_binary());
-    ARRAY_SORT(&tree->images, compare_starts, NULL);
+    ARRAY_SORT_BY(&tree->images, start);
     Binary *program = mark_program(tree);
     if (program)
         binary_bind(program, reading);

@@ -21,14 +21,9 @@ bool perf_rounds_add(PerfRounds *rounds, const PerfRecord *record, Bytes bytes, 
     return true;
 }
 
-static int compare_times(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const HeldRecord *)a)->time, ((const HeldRecord *)b)->time);
-}
-
 bool perf_rounds_end(PerfRounds *rounds, Error *error)
 {
-    ARRAY_SORT(&rounds->held, compare_times, NULL);
+    ARRAY_SORT_BY(&rounds->held, time);
     size_t kept = 0;
     FOR_EACH (held, &rounds->held) {
         if (held->time > rounds->newest_before) {

@@ -88,14 +88,9 @@ static void walk_from(Walk *walk, uint32_t root)
     }
 }
 
-static int compare_roots(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const Component *)a)->root, ((const Component *)b)->root);
-}
-
 static void add_cycle_nodes(Graph *graph, Walk *walk)
 {
-    ARRAY_SORT(&walk->cycles, compare_roots, NULL);
+    ARRAY_SORT_BY(&walk->cycles, root);
     graph->members = (IndexLists){allocate(walk->cycles.count + 1, sizeof(uint32_t)),
                                   allocate(walk->joined.count, sizeof(uint32_t))};
     uint32_t listed = 0;

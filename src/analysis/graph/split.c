@@ -225,11 +225,6 @@ static void add_totals_from_calls(Splitting *splitting, size_t index)
     }
 }
 
-static int compare_figures(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const PartFigure *)a)->function, ((const PartFigure *)b)->function);
-}
-
 static void fill_part(Splitting *splitting, size_t index)
 {
     Part *part = &splitting->split.parts.items[index];
@@ -244,7 +239,7 @@ static void fill_part(Splitting *splitting, size_t index)
         add_totals_from_calls(splitting, index);
     FOR_EACH (figure, &part->figures)
         splitting->figure_of[figure->function] = NO_INDEX;
-    ARRAY_SORT(&part->figures, compare_figures, NULL);
+    ARRAY_SORT_BY(&part->figures, function);
 }
 
 /* perf records these with the job, and knows no ranks. */

@@ -225,11 +225,6 @@ static void put_header(const Writer *writer)
                round_carrying(&(Rounder){0}, report->graph->total * writer->scale));
 }
 
-static int compare_costs(const void *a, const void *b, UNUSED const void *context)
-{
-    return COMPARE(((const Cost *)a)->location, ((const Cost *)b)->location);
-}
-
 static void writer_free(Writer *writer)
 {
     ARRAY_FREE(&writer->costs);
@@ -258,7 +253,7 @@ bool callgrind_write(const Report *report, Output *out, UNUSED Error *error)
     count_calls(&writer);
     if (report->graph->has_stacks)
         measure_calls(&writer);
-    ARRAY_SORT(&writer.costs, compare_costs, NULL);
+    ARRAY_SORT_BY(&writer.costs, location);
 
     put_header(&writer);
     const Cost *costs = writer.costs.items;
