@@ -10,14 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from support.command import ANYPROF, FIXTURES, ROOT, build, run, tool
+from support.command import ANYPROF, FIXTURES, ROOT, build, report, run, tool
+from support.perf_file import PerfFile
 from support.recorder import needs_recorder
 
 pytestmark = needs_recorder
 
 PAGES = ["README.md", *(f"docs/{name}.md" for name in ("record", "reports", "html", "debug-info"))]
-# These install, need a Mac, or name a process. Other tests do the like.
-NOT_RUN = re.compile(r'^(sudo )?make |^git clone |-- "My App.app"|--pid=4711|anyprof-gmon')
+# These install, need what is installed, or name a process. Other tests do the like.
+NOT_RUN = re.compile(r"^(sudo )?make |--pid=4711|anyprof-gmon")
 
 
 def blocks(page):
@@ -54,18 +55,27 @@ def stage(tmp_path_factory):
         cp solver 'My App.app/Contents/MacOS/My App'
         for rank in 0 1 2; do PMI_RANK=$rank anyprof record --append -o job -- ./solver; done
         cp -r job prof && cp -r job base && cp -r job new
-        anyprof prof --format=folded >perf.data
         anyprof --format=callgrind -o base.out solver && cp base.out new.out
         ln -s $(command -v cat) tools/flamegraph.pl
     """
     shell(commands, cwd=folder)
+    recorded = PerfFile()
+    recorded.sample(0, [0x1000, 0x2000])
+    recorded.save(folder / "perf.data")
     return folder
 
 
-@pytest.mark.parametrize("page", PAGES)
+def lines_shown(page):
+    if page == "--help":
+        opening = report("--help").split("Usage:")[0]
+        return re.findall(r"^  (anyprof .*?)  ", opening.replace("./program", "./solver"), re.M)
+    return [line for block in blocks(page) for line in block.splitlines() if line]
+
+
+@pytest.mark.parametrize("page", [*PAGES, "--help"])
 def test_each_command_succeeds(page, stage):
     shutil.copytree(stage, ".", dirs_exist_ok=True, symlinks=True)
-    lines = [line for block in blocks(page) for line in block.splitlines() if line]
+    lines = lines_shown(page)
     commands = [line for line in lines if not NOT_RUN.search(line)]
     assert commands
     for command in commands:

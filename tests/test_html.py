@@ -382,3 +382,9 @@ def test_a_damaged_page_says_so(estimated):
     estimated.open("damaged.html")
     assert "the file is damaged" in estimated.text("#status")
     assert estimated.console()
+
+
+def test_a_share_is_rounded_as_the_summary_rounds_it(page):
+    Path("folded").write_text("main;a 15\nmain;b 1\n")
+    page.show("folded")
+    assert [row["Self share"] for row in page.grid("#functions")[:2]] == ["93.8%", "6.2%"]

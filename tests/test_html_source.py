@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from support.command import PROGRAMS, build, build_and_run, built_with, run, symbol_table
+from support.command import tool
+from support.consumers import annotate
 from support.gmon import Gmon
 from support.scenario import CALLS, STACKS, TICKS, Scenario
 
@@ -132,3 +134,19 @@ def test_the_coldest_source_is_left_out_when_there_is_too_much(page):
     page.find("#functions .name", "f2").click()
     assert "2.c was left out" in page.text("#source-problem")
     assert lines(page)[1]["Self"] == "0.98 s"
+
+
+def test_each_line_has_what_callgrind_measured_for_its_calls(page):
+    source = """__attribute__((noinline)) void work(int n) { for (volatile int i = 0; i < n; i++); }
+    int main(void) {
+        work(10);
+        work(100000);
+        return 0;
+    }"""
+    Path("two.c").write_text(source)
+    program = build(Path("two.c").resolve(), "-g", "-O1")
+    run(tool("valgrind"), "-q", "--tool=callgrind", "--callgrind-out-file=out", program)
+    judged = re.findall(r"([\d,]+) .*=> .*two.c:work", annotate("out", "--auto=yes"))
+    page.show("out", function="main", view="source")
+    assert [lines(page)[number]["Callees"] for number in (3, 4)] == [f"{n} Ir" for n in judged]
+    assert "Estimated" in page.find("#figures").text

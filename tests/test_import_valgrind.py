@@ -202,3 +202,10 @@ def test_a_cut_file_gives_its_whole_lines_and_fails_the_gate(base, extra):
 def test_a_lost_line_is_an_error(base):
     Path("damaged").write_text(re.sub(r"(\nfn=.*\n)\d+ \d+\n", r"\1", base.read_text(), count=1))
     assert "do not add up" in error("damaged")
+
+
+def test_the_source_of_a_function_with_no_prologue_is_shown():
+    lines = "volatile int sink;", "int main(void)", "{", "    sink = 7;", "    return 0;", "}"
+    Path("plain.c").write_text("\n".join(lines) + "\n")
+    path = valgrind(build(Path("plain.c").resolve(), "-O2", "-g"), "out")
+    assert "sink = 7;" in report("--source=main", path)

@@ -134,3 +134,10 @@ def test_overwriting_replaces_every_rank_but_only_if_the_command_starts():
     first, second = record_over(*command), record_over(*command)
     assert len(first) == len(second) >= 4 and not first & second
     assert record_over("./absent", status=127) == second
+
+
+def test_the_page_marks_lower_bounds_too(page):
+    page.show(REAL.program, write_gmon("gmon.out", 65535))
+    assert page.grid("#functions")[0]["Self"] == "≥655.35 s"
+    page.show(build_and_run("truth/openmp.c", "-fopenmp"), "gmon.out")
+    assert {row["Calls"][0] for row in page.grid("#functions")} - {"–"} == {"≥"}

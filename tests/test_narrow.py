@@ -1,5 +1,7 @@
 """--focus and --ignore."""
 
+from pathlib import Path
+
 import pytest
 from pytest import approx
 
@@ -90,3 +92,12 @@ def test_a_repeated_expression_means_either(option):
     both = anyprof(f"{option}=seldom", f"{option}=often", *operands).stdout
     assert both == anyprof(f"{option}=seldom|often", *operands).stdout
     assert both != anyprof(f"{option}=often", *operands).stdout
+
+
+def test_a_library_is_not_on_every_stack_though_its_first_function_has_its_name():
+    start = "\t1 __libc_start_main (/lib/libc.so.6)\n\n"
+    own, library = "\t2 main (/bin/app)\n", "\t3 qsort (/lib/libc.so.6)\n"
+    stacks = own + start, own + start, library + own + start
+    Path("script").write_text("".join("app 7 1.0: cycles:\n" + stack for stack in stacks))
+    assert snapshot("--ignore=libc", "script")["total"] == 2
+    assert snapshot("--focus=libc", "script")["total"] == 1

@@ -261,7 +261,7 @@ static void put_help(const OptionGroup *groups, const char *program, Output *out
                   "  anyprof record -o prof -- ./program       record it, with no rebuild\n"
                   "  anyprof prof --format=top                 one screen; or perf.data, pprof...\n"
                   "  anyprof prof --format=html -o prof.html   a page to explore\n"
-                  "  anyprof diff --fail-over=5 old --vs new   fail a build that is slower\n"
+                  "  anyprof diff base --vs new                what changed; it can gate a build\n"
                   "\n");
     put_format(out, "Usage: %s [options] [executable [profile...]]\n", program);
     put_text(out, "       anyprof diff [options] BASE... --vs NEW...\n"

@@ -21,9 +21,10 @@ static bool mark_pattern(const Profile *profile, const Pattern *pattern, Mark ma
         if (!function->is_used)
             continue;
         Subject subject = function_subject(profile, (uint32_t)i);
-        unsigned found = pattern_finds_function(pattern, &subject) ? mark
-                         : is_named[function->module]              ? mark << BY_LIBRARY
-                                                                   : 0;
+        /* The library first, or "libc" would find __libc_start_main, which is on every stack. */
+        unsigned found = is_named[function->module]                  ? mark << BY_LIBRARY
+                         : pattern_finds_function(pattern, &subject) ? mark
+                                                                     : 0;
         marks[i] |= found;
         has_match |= found != 0;
     }

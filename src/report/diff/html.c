@@ -89,7 +89,6 @@ static void add_trial(Json *data, const Comparison *comparison, const Trial *tri
     }
     double whole = comparison->options.normalizes ? trial->time : 1;
     json_open(data, NULL, '{');
-    json_text(data, "name", trial->name);
     json_count(data, "side", trial->side);
     json_open(data, "time", '[');
     for (size_t i = 0; trial->has_time && whole > 0 && i <= count; i++)

@@ -116,19 +116,18 @@ static void add_summary(Page *page)
     const Graph *graph = page->graph;
     const Profile *profile = graph->profile;
     Json *data = &page->data;
-    add_time(page, "total", graph->total);
     add_time(page, "overhead", graph->overhead);
     json_rounded(data, "samples", graph_sample_count(graph));
     json_mark(data, "hasSamples", page_has_samples(graph));
     json_mark(data, "hasStacks", graph->has_stacks);
     json_mark(data, "isMeasured", graph->is_measured);
     json_mark(data, "hasTotals", page->rows.has_totals);
+    json_mark(data, "hasLostCalls", profile->has_lost_calls);
     const Module *program = profile_main_module(profile);
     json_open(data, "modules", '[');
     FOR_EACH (module, &profile->modules) {
         json_open(data, NULL, '{');
         json_text(data, "name", path_base(module->path));
-        json_text(data, "path", module->path);
         json_text(data, "arch", module->arch);
         json_text(data, "buildId", module->build_id);
         json_mark(data, "isProgram", module->is_program);
@@ -159,6 +158,7 @@ static void add_function(Page *page, size_t place, const char *label)
     json_rounded(data, "selfCalls", (double)node->self_calls);
     json_index(data, "cycle", page_cycle(page->graph, node->cycle));
     json_mark(data, "isLeftOut", !node->is_in_flat || function->is_only_caller);
+    json_mark(data, "hasLostTime", function->has_lost_time);
     json_mark(data, "hasLines", page->has_lines[index]);
     json_close(data, '}');
 }

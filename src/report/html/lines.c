@@ -70,25 +70,42 @@ static void credit_samples(Tally *tally)
     }
 }
 
-/* Without stacks, an edge's time is shared among its call sites by count. */
+static void credit_site(Tally *tally, uint32_t site, double calls, double ticks)
+{
+    IndexList chain = lines_of_location(&tally->lines, site);
+    for (size_t i = 0; i < chain.count; i++) {
+        tally->lines.times.items[chain.items[i]].calls += calls;
+        tally->lines.times.items[chain.items[i]].callees += ticks;
+    }
+}
+
+/* Where it was not measured, an edge's time is shared among its call sites by count. */
 static void credit_calls(Tally *tally, const bool *is_wanted)
 {
     const Graph *graph = tally->graph;
     CLEANUP(pair_map_free) PairMap edges = {0};
-    for (uint32_t i = 0; !graph->has_stacks && i < graph->edges.count; i++) {
+    for (uint32_t i = 0; !graph->is_measured && i < graph->edges.count; i++) {
         const Edge *edge = &graph->edges.items[i];
         if (is_wanted[edge->caller] && edge->count)
             *pair_map_slot(&edges, edge->caller, edge->callee) = i;
     }
     FOR_EACH (call, &graph->profile->calls) {
-        IndexList chain = lines_of_location(&tally->lines, call->site);
         uint32_t at = pair_map_get(&edges, graph->node_of_location[call->site], call->callee);
         const Edge *edge = at == NO_INDEX ? NULL : &graph->edges.items[at];
         double each = edge ? (edge->self + edge->children) / (double)edge->count : 0;
-        for (size_t i = 0; i < chain.count; i++) {
-            tally->lines.times.items[chain.items[i]].calls += (double)call->count;
-            tally->lines.times.items[chain.items[i]].callees += each * (double)call->count;
-        }
+        credit_site(tally, call->site, (double)call->count, each * (double)call->count);
+    }
+}
+
+/* What a function's calls to itself cost is on its other lines already. */
+static void credit_call_costs(Tally *tally)
+{
+    const Profile *profile = tally->graph->profile;
+    FOR_EACH (cost, &profile->call_costs) {
+        const Call *call = &profile->calls.items[cost->call];
+        double weight = (double)profile_weight(profile, cost->clock, cost->weight);
+        if (call->callee != function_at(profile, call->site))
+            credit_site(tally, call->site, 0, weight / profile->metric.tick);
     }
 }
 
@@ -98,6 +115,8 @@ Lines measure_lines(const Graph *graph, const bool *is_wanted, StringSet *files)
     list_lines(&tally, is_wanted, files);
     credit_samples(&tally);
     credit_calls(&tally, is_wanted);
+    if (graph->is_measured && !graph->has_stacks)
+        credit_call_costs(&tally);
     pair_map_free(&tally.known);
     return tally.lines;
 }

@@ -26,7 +26,7 @@ static bool may_be_implicit(const char *symbol)
 
 static void mark_functions(SourceFacts *facts, const Profile *profile, Output *scratch)
 {
-    /* A function whose calls were counted begins by calling mcount. */
+    /* A function whose calls were counted by address begins by calling mcount. */
     AUTO_FREE bool *is_counted = allocate(profile->functions.count, sizeof *is_counted);
     FOR_EACH (call, &profile->calls)
         is_counted[call->callee] |= call->count > 0;
@@ -34,7 +34,8 @@ static void mark_functions(SourceFacts *facts, const Profile *profile, Output *s
         if (!function->file)
             continue;
         bool is_whole = !strchr(function->symbol, '.');
-        bool has_head = is_whole && is_counted[function - profile->functions.items] &&
+        bool has_head = is_whole && function->address != NO_ADDRESS &&
+                        is_counted[function - profile->functions.items] &&
                         profile->modules.items[function->module].counts_calls;
         /* The source may define it under any of its aliases. */
         bool is_doubtful = function->aliases || may_be_implicit(function->symbol);

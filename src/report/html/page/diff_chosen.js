@@ -1,7 +1,7 @@
 // The chosen function of a comparison: its figures, each trial's value, its callers and callees.
 
 import { badgesOf, growthText, sideText } from "./diff_data.js";
-import { button, byId, cssShare, element, fill, whenChanged } from "./dom.js";
+import { button, byId, cssShare, element, figureItem, fill, whenChanged } from "./dom.js";
 import { shortName, wholeName } from "./function_table.js";
 import { counted, signed } from "./numbers.js";
 
@@ -13,10 +13,7 @@ const MOST_NEIGHBOURS = 30;
 
 /** @param {string[][]} figures Each one's title and text. */
 function figureList(figures) {
-  const items = figures.map(([title, text]) =>
-    element("div", "", element("dt", "", title), element("dd", "", text)),
-  );
-  return element("dl", "figures", ...items);
+  return element("dl", "figures", ...figures.map(([title, text]) => figureItem(title, text)));
 }
 
 /**

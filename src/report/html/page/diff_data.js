@@ -8,7 +8,6 @@ import { percentText, signed } from "./numbers.js";
 /**
  * @typedef {object} Trial Each array is empty if it lacks that measure. Otherwise it has the first
  *   functions' values, and then the total.
- * @property {string} name
  * @property {0 | 1} side
  * @property {number[]} time
  * @property {number[]} calls

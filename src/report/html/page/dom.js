@@ -44,6 +44,15 @@ export function button(attributes, action, ...children) {
   return made;
 }
 
+/**
+ * One figure of a description list.
+ * @param {string} title
+ * @param {Child[]} value
+ */
+export function figureItem(title, ...value) {
+  return element("div", "", element("dt", "", title), element("dd", "", ...value));
+}
+
 /** @param {number} share From 0 to 1. */
 export function cssShare(share) {
   return `${(100 * (share || 0)).toFixed(4)}%`;

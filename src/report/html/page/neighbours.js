@@ -1,6 +1,6 @@
 // The chosen function: its figures, its callers and its callees.
 
-import { bar, button, byId, element, fill, whenChanged } from "./dom.js";
+import { bar, button, byId, element, figureItem, fill, whenChanged } from "./dom.js";
 import { shortName, wholeName } from "./function_table.js";
 import { capitalized, counted, countText } from "./numbers.js";
 
@@ -26,7 +26,7 @@ function neighbourItem(profile, fn, { owner, calls, time }) {
     { class: "neighbour", disabled: other ? null : "" },
     choose,
     shortName(profile.stacks.owners[owner]),
-    profile.hasCalls && element("span", "c-calls", calls ? `${countText(calls)}×` : "–"),
+    profile.hasCalls && element("span", "c-calls", calls ? `${profile.callsText(calls)}×` : "–"),
     bar(inner ? 0 : Math.min(time / fn.total, 1)),
     element("span", inner || !time ? "c-time faint" : "c-time", inner || profile.timeText(time)),
   );
@@ -69,28 +69,26 @@ function chosenFigures(profile, fn) {
   const { timeText, selfMark, totalMark } = profile;
   const error = profile.errorOf(fn);
   const calls = [
-    fn.calls && countText(fn.calls),
-    fn.selfCalls && `+ ${countText(fn.selfCalls)} to itself`,
+    fn.calls && profile.callsText(fn.calls),
+    fn.selfCalls && `+ ${profile.callsText(fn.selfCalls)} to itself`,
   ];
   const total = [`${totalMark}Total`, timeText(fn.total), profile.shareText(fn.total)];
   const figures = [
     [
       `${selfMark}Self`,
-      fn.isLeftOut ? "left out" : timeText(fn.self),
+      fn.isLeftOut ? "left out" : profile.selfText(fn),
       error > 0 && `± ${timeText(error)}`,
     ],
     ...(profile.data.hasTotals ? [total] : []),
     ...(profile.hasCalls && (calls[0] || calls[1]) ? [["Calls", ...calls]] : []),
   ];
-  const items = figures.map(([title, value, detail]) =>
-    element(
-      "div",
-      "",
-      element("dt", "", title || ""),
-      element("dd", "", value || "0", " ", detail ? element("small", "", detail) : null),
+  return element(
+    "dl",
+    "figures",
+    ...figures.map(([title, value, detail]) =>
+      figureItem(title || "", value || "0", " ", detail ? element("small", "", detail) : null),
     ),
   );
-  return element("dl", "figures", ...items);
 }
 
 /**

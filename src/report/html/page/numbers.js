@@ -23,7 +23,10 @@ export function capitalized(text) {
 
 /** @param {number} share From 0 to 1. */
 export function percentText(share) {
-  return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * (share || 0)).toFixed(1)}%`;
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  const percent = 100 * (share || 0);
+  // printf rounds an exact tie to the even digit, and toFixed upwards.
+  return `${(percent % 1 === 0.25 ? percent - 0.01 : percent).toFixed(1)}%`;
 }
 
 /**

@@ -21,7 +21,7 @@ const GOLDEN_RATIO = 0.618034;
 
 /** @param {Profile} profile */
 function showSummary(profile) {
-  const { modules, processes, tracks, functions, overhead, isMeasured } = profile.data;
+  const { modules, processes, tracks, functions, overhead, hasStacks, hasTotals } = profile.data;
   const { metric, total } = profile.selection;
   const program = modules.find((module) => module.isMain);
   const threads = tracks.filter(({ thread }) => thread !== null).length;
@@ -36,17 +36,20 @@ function showSummary(profile) {
   const samples = profile.sampleCount();
   // No figure is longer than its sum, so these widths fit every column.
   const widest = profile.timeText(profile.wholeAmount(metric));
-  byId("page").style.setProperty("--time-digits", String(widest.length));
-  byId("page").style.setProperty("--call-digits", String(countText(calls).length));
+  byId("page").style.setProperty(
+    "--time-digits",
+    String(widest.length + Number(functions.some((fn) => fn.hasLostTime))),
+  );
+  byId("page").style.setProperty("--call-digits", String(profile.callsText(calls).length));
   byId("functions").classList.toggle("no-calls", !profile.hasCalls);
   const title =
     metric.name === "cpu" && profile.data.metrics.length < 2 ? "Time" : metricTitle(metric);
   showHeader(program?.name ?? "profile", facts.filter(Boolean).join(" · "), [
     [profile.selfMark + title, profile.timeText(total)],
-    samples !== null && ["Samples", countText(samples)],
-    profile.hasCalls && ["Calls", countText(calls)],
+    samples !== null && metric.unit !== "samples" && ["Samples", countText(samples)],
+    profile.hasCalls && ["Calls", profile.callsText(calls)],
     overhead > 0 && profile.isWhole && ["Profiler overhead", `+${profile.timeText(overhead)}`],
-    ["Stacks", isMeasured ? "Measured" : profile.data.hasTotals ? "Estimated" : "None"],
+    ["Stacks", hasStacks ? "Measured" : hasTotals ? "Estimated" : "None"],
   ]);
 }
 
@@ -71,7 +74,7 @@ function profileColumns(profile) {
       key: "self",
       title: () => `${profile.selfMark}Self`,
       hint: "Time in the function's own code, and in code inlined into it.",
-      cell: (fn) => figure(fn.self, fn.isLeftOut ? "–" : profile.timeText(fn.self)),
+      cell: (fn) => figure(fn.self, fn.isLeftOut ? "–" : profile.selfText(fn)),
       order: (fn) => Math.fround(fn.self),
     },
     hasTotals && {
@@ -87,7 +90,7 @@ function profileColumns(profile) {
       hint: "With calls to itself. A dash means that none were counted.",
       cell: (fn) => {
         const calls = profile.hasCalls ? (fn.calls ?? 0) + fn.selfCalls : 0;
-        return figure(calls, calls ? countText(calls) : "–");
+        return figure(calls, calls ? profile.callsText(calls) : "–");
       },
       order: (fn) => (fn.calls ?? 0) + fn.selfCalls,
     },

@@ -4,7 +4,7 @@
 import { Branch, LIST_SEPARATOR } from "./branch.js";
 import { chosenFinder, functionNamed } from "./function_table.js";
 import { makeLanes } from "./lanes.js";
-import { percentText, timeFormat } from "./numbers.js";
+import { countText, percentText, timeFormat } from "./numbers.js";
 import { Selection, SELECTION_KEYS, stepText } from "./selection.js";
 import { Stacks } from "./stacks.js";
 
@@ -12,13 +12,13 @@ import { Stacks } from "./stacks.js";
 
 /**
  * @typedef {object} OwnData Its figures are of the whole profile, in the first metric.
- * @property {number} total
- * @property {number} overhead The profiler's own time, which `total` leaves out.
+ * @property {number} overhead The profiler's own time, which the total leaves out.
  * @property {number | null} samples
  * @property {true} [hasSamples] The cells are samples, and not an estimate from calls.
  * @property {true} [hasStacks]
  * @property {true} [isMeasured] Time in callees comes from stacks or calls' costs, not from counts.
  * @property {true} [hasTotals] A profile that does not say who called whom has none.
+ * @property {true} [hasLostCalls] Counts are lower bounds.
  * @property {Module[]} modules
  * @property {Fn[]} functions With the most self time first.
  * @property {number} listed The functions after so many are listed only while they have time.
@@ -43,7 +43,6 @@ import { Stacks } from "./stacks.js";
 /**
  * @typedef {object} Module
  * @property {string} name
- * @property {string} path
  * @property {string | null} arch
  * @property {string | null} buildId
  * @property {true} [isProgram]
@@ -65,6 +64,7 @@ import { Stacks } from "./stacks.js";
  * @property {number} selfCalls
  * @property {number | null} cycle The same for all members of a cycle.
  * @property {true} [isLeftOut] The options left its own time out, so `self` is 0.
+ * @property {true} [hasLostTime] A counter in it filled up, so `self` is a lower bound.
  * @property {true} [hasLines] Otherwise its lines were left out for size.
  */
 
@@ -151,6 +151,9 @@ export class Profile {
   /** and a frame's time. */
   pathMark = "";
   timeText = (/** @type {number} */ time) => this.#format(time);
+  selfText = (/** @type {Fn} */ fn) => (fn.hasLostTime ? "≥" : "") + this.timeText(fn.self);
+  callsText = (/** @type {number} */ calls) =>
+    (this.data.hasLostCalls ? "≥" : "") + countText(calls);
 
   #format = timeFormat("", 0);
   /** @type {Branch | undefined} */

@@ -54,7 +54,7 @@ export function rangeText(slices, range) {
  * @param {string} text
  * @returns {SliceRange | null}
  */
-export function parseRange({ start, step, count }, text) {
+function parseRange({ start, step, count }, text) {
   const ends = text.split("..");
   const place = (/** @type {string} */ end) => (Math.round(Number(end) * 1000) - start) / step;
   const from = Math.max(0, Math.floor(place(ends[0])));

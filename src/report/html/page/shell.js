@@ -1,6 +1,6 @@
 // What both pages have around their content: loading the data, the header and the diagnostics.
 
-import { byId, element, fill } from "./dom.js";
+import { byId, element, figureItem, fill } from "./dom.js";
 import { counted } from "./numbers.js";
 import { State } from "./state.js";
 
@@ -93,9 +93,7 @@ export function showHeader(title, subtitle, figures) {
   byId("subtitle").textContent = subtitle;
   fill(
     byId("figures"),
-    figures.map(
-      (pair) => pair && element("div", "", element("dt", "", pair[0]), element("dd", "", pair[1])),
-    ),
+    figures.map((pair) => pair && figureItem(...pair)),
   );
 }
 

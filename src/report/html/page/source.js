@@ -3,7 +3,6 @@
 
 import { bar, button, byId, element, fill, whenChanged } from "./dom.js";
 import { Grid } from "./grid.js";
-import { countText } from "./numbers.js";
 import { colourLine, isCFamily } from "./syntax.js";
 import { connectSwitch } from "./views.js";
 
@@ -98,8 +97,8 @@ class SourceView {
 
   /** @returns {import("./grid.js").Column<SourceRow>[]} */
   #columns() {
-    const { timeText } = this.profile;
-    /** @type {(value: (line: Line) => number, text: typeof countText) => (row: SourceRow) => string[]} */
+    const { timeText, callsText } = this.profile;
+    /** @type {(value: (line: Line) => number, text: typeof timeText) => (row: SourceRow) => string[]} */
     const figure = (value, text) => (row) =>
       row.figures && value(row.figures) > 0 ? [text(value(row.figures))] : [];
     const heat = (/** @type {SourceRow} */ { figures }) => [
@@ -136,7 +135,7 @@ class SourceView {
         hint: "Time in the functions that this line called.",
         cell: figure((line) => line.callees, timeText),
       },
-      { key: "calls", title: "Calls made", cell: figure((line) => line.calls, countText) },
+      { key: "calls", title: "Calls made", cell: figure((line) => line.calls, callsText) },
       {
         key: "line",
         title: "Line",
