@@ -12,6 +12,8 @@ import pytest
 from pytest import approx
 
 from support.command import FIXTURES, anyprof, build, built_with, codes, error, run, snapshot, tool
+from support.command import self_times
+from support.consumers import export
 
 SOURCES = FIXTURES / "imports"
 PERIOD = 250_000
@@ -315,3 +317,70 @@ def test_chains_that_the_kernel_cut_are_warned_of(programs, threads_run):
     record(["-Ng"], programs / "work", "threads", event="cpu-clock/max-stack=2/u")
     assert "partial-stacks" in codes(snapshot("perf.data"), "warning")
     assert "partial-stacks" not in codes(snapshot(threads_run))
+
+
+def module_times(document):
+    times = Counter()
+    for function in document["functions"]:
+        times[Path(document["modules"][function["module"]]["path"]).name] += function["self"]
+    return times
+
+
+def test_inlined_frames_of_perf_script_are_in_the_module_of_their_function(programs):
+    path = record(["-N", *DWARF], programs / "sorting")
+    text = run("perf", "script", "-i", path).stdout
+    leaves = re.findall(
+        r"^\S.*\n\t +(\w+) .*\(inlined\)\n(?:.*\(inlined\)\n)*?\t +\1 .*/sorting\)", text, re.M
+    )
+    plain = re.findall(r"^\S.*\n\t.*/sorting\)$", text, re.M)
+    times = module_times(snapshot("-", input=text))
+    assert leaves and "inlined" not in times
+    assert times["sorting"] == approx((len(leaves) + len(plain)) * PERIOD / 1e9)
+
+
+@pytest.mark.parametrize("options", [FRAME_POINTERS, ["--call-graph=dwarf,1024"]])
+def test_text_of_stacks_that_were_cut_is_warned_of(programs, threads_run, options):
+    source = """void down(int n) { if (n) down(n - 1); else for (volatile int i = 0; i < 3e7; i++); }
+    int main(void) { down(200); }"""
+    Path("deep.c").write_text(source)
+    path = record(["-N", *options], build(Path("deep.c").resolve(), "-O0"))
+    assert "partial-stacks" in codes(snapshot("-", input=script(path)), "warning")
+    assert "partial-stacks" not in codes(snapshot("-", input=script(threads_run)))
+
+
+def test_an_event_without_stacks_has_no_totals_though_another_has_stacks(programs):
+    faults = "-e", "page-faults/period=1,call-graph=fp/u"
+    path = record(["-N", *faults], programs / "work")
+    for document in snapshot(path), snapshot("-", input=script(path)):
+        assert document["inclusive"] != "measured"
+        assert "partial-stacks" in codes(document, "warning")
+
+
+def test_the_events_of_each_kind_of_core_add_up(programs):
+    def named(name):
+        return f"cpu-clock/period={PERIOD},name={name}/u"
+
+    names = {"x" * 18: "cpu_atom/cycles/Pu", "y" * 18: "cpu_core/cycles/Pu"}
+    path = record(["-N", "-e", named("x" * 18)], programs / "work", event=named("y" * 18))
+    for old, new in names.items():
+        Path(path).write_bytes(Path(path).read_bytes().replace(old.encode(), new.encode()))
+    text = script(path)
+    assert all(name in text for name in names.values())
+    for document in snapshot(path), snapshot(export("json", path)), snapshot("-", input=text):
+        assert (document["metric"], document["samples"]) == ("cycles", len(text.splitlines()))
+
+
+@pytest.mark.parametrize("stacks", [[], FRAME_POINTERS])
+@pytest.mark.parametrize(
+    "fields", ["+addr", "comm,tid,period,event,ip,sym,dso", "comm,period,event,ip,sym,dso"]
+)
+def test_other_fields_of_perf_script_change_no_figure(programs, stacks, fields):
+    path = record(["-Nd", *stacks], programs / "work", event="page-faults/period=3/u")
+    expected = Counter(
+        re.findall(r"^ *page-faults\S*\s+\w+ (\S+)", script(path, "-F", "event,ip,sym"), re.M)
+    )
+    expected.pop("[unknown]", None)
+    found = self_times(snapshot("-", input=script(path, "-F", fields)))
+    assert expected and {name: found.get(name) for name in expected} == {
+        name: 3 * count for name, count in expected.items()
+    }

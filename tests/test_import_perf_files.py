@@ -11,7 +11,7 @@ from pytest import approx
 
 from support.command import ANYPROF, FIXTURES, anyprof, build, built_with, codes, error, report
 from support.command import run, self_times, snapshot, tool
-from support.perf_file import COMPRESSED, FINISHED_ROUND, PerfFile
+from support.perf_file import COMPRESSED, FINISHED_ROUND, FORK, PID, PerfFile
 
 SOURCE = FIXTURES / "imports" / "stack_copy.c"
 FLAGS = "-O1 -nostdlib -static -fomit-frame-pointer -fasynchronous-unwind-tables -Wl,--build-id"
@@ -121,3 +121,13 @@ def test_cut_gzip_gives_the_whole_samples():
     document = snapshot("cut")
     assert document["samples"] == 90
     assert "truncated" in codes(document, "warning")
+
+
+def test_a_process_that_ran_before_the_recording_is_its_own_program():
+    parent, made_up = PID + 1, 1 << 13
+    file = PerfFile()
+    file.map("/bin/shell", 0x10000, 0x1000, process=parent)
+    file.add(FORK, file.pack("IIIIQ", PID, parent, PID, parent, 0), made_up)
+    file.map("/bin/work", 0x20000, 0x1000)
+    file.sample(1, [0x20010])
+    assert [m["path"] for m in snapshot(file.save())["modules"] if m["is_program"]] == ["/bin/work"]

@@ -269,3 +269,54 @@ def test_different_units_neither_add_nor_compare(command, pair):
     message = re.sub(r"/\S+", "", result.stderr.split("error: ")[1])
     assert [name in message for name in names] == [True, True]
     assert not result.stdout
+
+
+@pytest.mark.parametrize("order", ["uk", "ku"])
+def test_neither_half_of_cpu_time_passes_for_the_whole(order):
+    text = "".join(SCRIPT.replace("cpu-clock", f"cpu-clock:{half}") for half in order)
+    metrics = snapshot(save("script", text))["metrics"]
+    assert {metric["name"] for metric in metrics} == {"cpu-clock:u", "cpu-clock:k"}
+
+
+def test_folded_periods_are_not_counts_of_samples():
+    document = snapshot(save("periods", "main;a 12012012\nmain;b 14014014\nmain 1\n"))
+    assert (document["unit"], document["total"], document["samples"]) == ("counts", 26026027, None)
+
+
+def test_a_folded_stack_may_begin_like_a_comment():
+    assert self_times(snapshot(save("folded", "# a; b 5\nmain;a 10\n#1 worker;b 30\n"))) == {
+        "a": 10,
+        "b": 30,
+    }
+
+
+def test_folded_stacks_with_two_counts_are_refused():
+    assert "anyprof diff" in error(save("both", "main;a 10 20\nmain;b 30 5\n"))
+
+
+UNWINDER = "libunwind.rs:93 - backtrace::backtrace::libunwind::trace"
+HANDLER = "<pprof::backtrace::backtrace_rs::Trace as pprof::backtrace::Trace>::trace"
+
+
+@pytest.mark.parametrize("inner, leaf", [([HANDLER, UNWINDER], "hot"), ([UNWINDER], UNWINDER)])
+def test_only_the_handler_of_rusts_profiler_is_trimmed(inner, leaf):
+    frames = "start", "std::sys::backtrace::__rust_begin_short_backtrace", "hot", *inner
+    # An export shortens names, so these get theirs afterwards.
+    marks = [letter * len(name) for letter, name in zip("ABCDE", frames)]
+    data = gzip.decompress(
+        Path(export("pprof", save("folded", ";".join(marks) + " 7\n"))).read_bytes()
+    )
+    for mark, name in zip(marks, frames):
+        data = data.replace(mark.encode(), name.encode())
+    Path("rust.pb").write_bytes(data)
+    assert self_times(snapshot("rust.pb")) == {leaf: 7}
+
+
+def test_a_metric_named_wall_holds_its_cpu_time_already():
+    text = SCRIPT + SCRIPT.replace("1000000 cpu-clock", "4 wall")
+    assert snapshot("--metric=wall", save("script", text))["total"] == 4
+
+
+def test_the_limit_of_events_holds_for_all_parts_of_a_callgrind_file():
+    parts = (f"events: e{number}\nfn=main\n1 5\n" for number in range(300))
+    assert "256 events" in error(save("many", "".join(parts)))

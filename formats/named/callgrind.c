@@ -338,6 +338,8 @@ static bool take_costs(Callgrind *file, char *text)
         return false;
     if (file->track == NO_INDEX)
         start_part(file);
+    if (profile->clocks.count > MOST_EVENTS)
+        return false;
     uint32_t line =
         file->line_position < MOST_POSITIONS ? (uint32_t)file->positions[file->line_position] : 0;
     uint32_t location = location_at(file, line);

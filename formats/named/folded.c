@@ -6,11 +6,15 @@
 #include "formats/named/by_name.h"
 #include "formats/profile/perf/naming.h"
 
+/* Hardly any sampled stack is seen so often, and hardly any period is so short. */
+enum { HEAVY_COUNT = 10000 };
+
 typedef struct {
     Reading *reading;
     StringSet names;
     IndexArray known; /* The location of each name. */
     NamedFrames frames;
+    size_t lines, heavy_lines, lines_with_two_counts;
 } Folded;
 
 static void folded_free(Folded *folded)
@@ -31,6 +35,18 @@ static bool take_count(char *line, uint64_t *count)
         space--;
     *space = '\0';
     return true;
+}
+
+/* The first frame may be a thread's name, such as "#1 worker". */
+static bool is_blank_or_comment(const char *line)
+{
+    return !*line || (*line == '#' && (line[1] == ' ' || !strchr(line, ';')));
+}
+
+static bool ends_in_number(const char *text)
+{
+    const char *space = strrchr(text, ' ');
+    return space && parse_unsigned(space + 1, 10, &(uint64_t){0});
 }
 
 static bool cut_suffix(char *name, const char *suffix)
@@ -91,6 +107,14 @@ static bool add_line(Folded *folded, char *line, Sample sample, Error *error)
     return add_named_sample(profile, &folded->frames, sample, error);
 }
 
+/* The collapsers of perf's output add up periods, and then the number of samples is unknown. */
+static void rename_to_counts(Profile *profile, Clock *clock)
+{
+    clock->metric = clock->unit = profile_text(profile, "counts");
+    clock->letter = 'c';
+    clock->sampling = SAMPLED_SOMEHOW;
+}
+
 static bool read_folded(Reading *reading, Error *error)
 {
     CLEANUP(folded_free) Folded folded = {.reading = reading};
@@ -103,9 +127,12 @@ static bool read_folded(Reading *reading, Error *error)
     reading->stream->allows_cut = true;
     for (TextLine line; stream_line(reading->stream, &line);) {
         char *text = text_line_trimmed(&line);
-        if (!*text || *text == '#')
+        if (is_blank_or_comment(text))
             continue;
         if (take_count(text, &sample.weight)) {
+            folded.lines++;
+            folded.heavy_lines += sample.weight >= HEAVY_COUNT;
+            folded.lines_with_two_counts += ends_in_number(text);
             if (!add_line(&folded, text, sample, error))
                 return false;
         } else if (line.is_unended) {
@@ -117,6 +144,11 @@ static bool read_folded(Reading *reading, Error *error)
     }
     if (stream_is_cut(reading->stream))
         warn_of_cut(reading);
+    if (folded.lines > 1 && folded.lines_with_two_counts == folded.lines)
+        return FAIL(error, "each line has two counts, as the difference of two profiles does; give "
+                           "both to 'anyprof diff'");
+    if (folded.heavy_lines > folded.lines / 2)
+        rename_to_counts(profile, &profile->clocks.items[sample.clock]);
     return true;
 }
 
@@ -130,7 +162,7 @@ static bool recognise(Bytes head)
     for (TextLine line; lines < LINES_TRIED && stream_line(&stream, &line);) {
         char *text = text_line_trimmed(&line);
         uint64_t count;
-        if (!*text || *text == '#')
+        if (is_blank_or_comment(text))
             continue;
         if (!take_count(text, &count))
             return joined && (line.is_unended || lines > 4);

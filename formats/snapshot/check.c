@@ -194,7 +194,8 @@ static bool figures_fit(const Process *process, const StatedProcess *stated)
 static double stated_amount(const Snapshot *snapshot, const Sample *sample)
 {
     const Clock *clock = &snapshot->profile->clocks.items[sample->clock];
-    bool counts = snapshot->version == 1 || clock_is_part_of(clock, snapshot->clock.metric);
+    bool counts = snapshot->version == 1 ||
+                  clock_is_part_of(snapshot->profile, clock, snapshot->clock.metric);
     return counts ? clock_amount(clock, sample->weight) : 0;
 }
 

@@ -8,7 +8,7 @@
 #define METRIC_CPU "cpu"
 #define METRIC_WAIT "wait"
 #define METRIC_RUNNABLE "runnable" /* Ready to run, but waiting for a CPU. */
-#define METRIC_WALL "wall"         /* The three together; no clock has it. */
+#define METRIC_WALL "wall"         /* The three together, unless a clock has it. */
 #define UNIT_SECONDS "seconds"
 
 /* One tick of a histogram. Every number up to 16 divides it, so a bin of up to 16 bytes is shared
@@ -35,8 +35,6 @@ typedef struct {
     /* Turns its weights into those of the chosen metric; 0 if it is no part of that. */
     double scale;
 } Clock;
-
-bool clock_is_part_of(const Clock *clock, const char *metric);
 
 static inline Clock cpu_clock(double rate, uint32_t tick)
 {

@@ -9,19 +9,20 @@
 
 enum { HIGHEST_SHOWN_RATE = 1000000 };
 
-bool clock_is_part_of(const Clock *clock, const char *metric)
-{
-    static const char *const wall[] = {METRIC_CPU, METRIC_WAIT, METRIC_RUNNABLE, NULL};
-    return text_equal(clock->metric, metric) ||
-           (text_equal(metric, METRIC_WALL) && text_is_one_of(clock->metric, wall));
-}
-
 static bool has_clock(const Profile *profile, const char *metric)
 {
     FOR_EACH (clock, &profile->clocks)
         if (text_equal(clock->metric, metric))
             return true;
     return false;
+}
+
+bool clock_is_part_of(const Profile *profile, const Clock *clock, const char *metric)
+{
+    static const char *const wall[] = {METRIC_CPU, METRIC_WAIT, METRIC_RUNNABLE, NULL};
+    return text_equal(clock->metric, metric) ||
+           (text_equal(metric, METRIC_WALL) && text_is_one_of(clock->metric, wall) &&
+            !has_clock(profile, METRIC_WALL));
 }
 
 static const char *default_metric(const Profile *profile)
@@ -65,7 +66,7 @@ static bool is_measured_in(const Profile *profile, const Process *process, const
 static const Clock *main_clock(const Profile *profile, const Process *process, const char *wanted)
 {
     FOR_EACH (clock, &process->clocks)
-        if (wanted && clock_is_part_of(&profile->clocks.items[*clock], wanted))
+        if (wanted && clock_is_part_of(profile, &profile->clocks.items[*clock], wanted))
             return &profile->clocks.items[*clock];
     return &profile->clocks.items[process->clocks.items[0]];
 }
@@ -101,7 +102,7 @@ static bool find_common_clock(Profile *profile, const char *name, Error *error)
     *metric = (Metric){.name = name, .clock = cpu_clock(1, TICK), .is_exact = true};
     bool is_first = true, is_mixed = false;
     FOR_EACH (clock, &profile->clocks) {
-        if (!clock_is_part_of(clock, name))
+        if (!clock_is_part_of(profile, clock, name))
             continue;
         if (is_first)
             metric->clock = *clock;
@@ -125,7 +126,7 @@ static bool find_common_clock(Profile *profile, const char *name, Error *error)
     metric->letter = (char)(is_first ? 's' : metric->letter);
     metric->is_exact &= !is_first;
     FOR_EACH (clock, &profile->clocks)
-        clock->scale = clock_is_part_of(clock, name)
+        clock->scale = clock_is_part_of(profile, clock, name)
                            ? metric->clock.rate / clock->rate * metric->clock.tick / clock->tick
                            : 0;
     return true;

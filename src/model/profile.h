@@ -196,6 +196,8 @@ void profile_cancel_naming(Profile *profile);
  * its symbol. */
 void profile_name_functions(Profile *profile, DemangleStyle style, bool names_unused);
 
+bool clock_is_part_of(const Profile *profile, const Clock *clock, const char *metric);
+
 /* Sets `metric`, and moves the samples of the others aside. `name` is NULL for the default. It
  * fails if some process was not measured in it, or if a sum passes 64 bits. */
 bool profile_choose_metric(Profile *profile, const char *name, Error *error);

@@ -4,7 +4,7 @@ import struct
 from pathlib import Path
 
 PID, PERIOD = 7, 1_000_000
-SAMPLE, MMAP2, FINISHED_ROUND, COMPRESSED = 9, 10, 68, 81
+FORK, SAMPLE, MMAP2, FINISHED_ROUND, COMPRESSED = 7, 9, 10, 68, 81
 IN_USER, HAS_BUILD_ID = 2, 1 << 14
 USUAL_FIELDS, COPIES_STACK = 0x127, 0x3000  # Address, thread, time, chain and period.
 FEATURE_HOST, FEATURE_ARCH = 3, 6
@@ -20,8 +20,9 @@ class PerfFile:
     def add(self, kind, body=b"", flags=IN_USER):
         self.data += self.pack("IHH", kind, flags, 8 + len(body)) + body
 
-    def map(self, path, start, size, build_id=b""):
-        place = self.pack("IIQQQB3x20sII", PID, PID, start, size, 0, len(build_id), build_id, 5, 2)
+    def map(self, path, start, size, build_id=b"", process=PID):
+        place = self.pack("IIQQQ", process, process, start, size, 0)
+        place += self.pack("B3x20sII", len(build_id), build_id, 5, 2)
         flags = IN_USER | HAS_BUILD_ID * bool(build_id)
         self.add(MMAP2, place + str(path).encode().ljust(512, b"\0"), flags)
 

@@ -140,7 +140,7 @@ void call_tree_name_process(CallTree *tree, char *text)
     uint64_t id;
     for (char *open = text; (open = strstr(open, " [")); open++) {
         char *at = open + 2;
-        if (take_fraction(&at, &id) && *at == ']' && id <= UINT32_MAX) {
+        if (take_integer(&at, &id) && *at == ']' && id <= UINT32_MAX) {
             tree->process.id = (uint32_t)id;
             *open = '\0';
             break;

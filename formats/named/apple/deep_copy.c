@@ -157,7 +157,7 @@ static bool names_process(char *name, uint32_t *id)
 {
     char *open = last_occurrence(name, " ("), *at = open ? open + strlen(" (") : NULL;
     uint64_t number;
-    if (!at || !take_fraction(&at, &number) || !text_equal(at, ")") || number > UINT32_MAX)
+    if (!at || !take_integer(&at, &number) || !text_equal(at, ")") || number > UINT32_MAX)
         return false;
     *open = '\0';
     *id = (uint32_t)number;

@@ -94,7 +94,7 @@ static void read_source(char *text, NamedFrame *frame)
 {
     char *colon = strrchr(text, ':'), *digits = colon ? colon + 1 : NULL;
     uint64_t line;
-    if (!colon || !take_fraction(&digits, &line) || line > UINT32_MAX)
+    if (!colon || !take_integer(&digits, &line) || line > UINT32_MAX)
         return;
     *colon = '\0';
     frame->file = trimmed(text);
@@ -121,7 +121,7 @@ static void read_module(char *text, TreeFrame *printed)
         return;
     char *at = close + 1;
     uint64_t offset;
-    if (take_text(&at, " + ") && take_fraction(&at, &offset) && offset < printed->frame.address)
+    if (take_text(&at, " + ") && take_integer(&at, &offset) && offset < printed->frame.address)
         printed->frame.entry = printed->frame.address - offset;
     *close = '\0';
     printed->module = text_equal(text, "<unknown binary>") ? NULL : text;
@@ -156,7 +156,7 @@ static TreeThread read_thread(char *text, uint64_t count)
             *kind = '\0';
         thread.queue = label ? trimmed(label + 1) : NULL;
     }
-    take_fraction(&text, &thread.id);
+    take_integer(&text, &thread.id);
     char *name = strstr(text, ": ");
     thread.name = name ? trimmed(name + 1) : NULL;
     return thread;
@@ -167,7 +167,7 @@ static bool read_tree_line(CallTree *tree, char *line, Error *error)
     size_t column = strspn(line, " +!:|");
     char *at = line + column;
     uint64_t count;
-    if (!take_fraction(&at, &count) || !take_text(&at, " "))
+    if (!take_integer(&at, &count) || !take_text(&at, " "))
         return FAIL(error, "expected a count and a frame in the call graph; if the report was "
                            "pasted or edited, use the file as it was saved");
     at = trimmed(at);
@@ -183,7 +183,7 @@ static bool begin_report(Report *report, char *text, Error *error)
 {
     char *open = last_occurrence(text, " (pid "), *at = open ? open + strlen(" (pid ") : NULL;
     uint64_t id;
-    if (!at || !take_fraction(&at, &id) || id > UINT32_MAX || !take_text(&at, ") every ") ||
+    if (!at || !take_integer(&at, &id) || id > UINT32_MAX || !take_text(&at, ") every ") ||
         !take_duration(&at, &report->interval))
         return FAIL(error, "expected \"%sNAME (pid N) every N milliseconds\"", OPENING);
     *open = '\0';

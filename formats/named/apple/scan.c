@@ -28,7 +28,7 @@ static bool take_digits(char **at, char *digits, unsigned base, uint64_t *value)
     return true;
 }
 
-bool take_fraction(char **at, uint64_t *value)
+bool take_integer(char **at, uint64_t *value)
 {
     return take_digits(at, *at, 10, value);
 }

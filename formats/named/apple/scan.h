@@ -5,7 +5,7 @@
 #include "base/cursor.h"
 
 bool take_text(char **at, const char *text);
-bool take_fraction(char **at, uint64_t *value);
+bool take_integer(char **at, uint64_t *value);
 /* Hexadecimal, after 0x. */
 bool take_address(char **at, uint64_t *value);
 /* A number and a unit of time, such as "1 millisecond" or "4.90s". */

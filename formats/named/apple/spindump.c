@@ -33,7 +33,7 @@ static ThreadState state_in(const Dump *dump, const char *remarks)
 static bool cut_offset(char *text, uint64_t *offset)
 {
     char *plus = last_occurrence(text, " + "), *at = plus ? plus + strlen(" + ") : NULL;
-    if (!at || !take_fraction(&at, offset) || *at)
+    if (!at || !take_integer(&at, offset) || *at)
         return false;
     *plus = '\0';
     return true;
@@ -64,7 +64,7 @@ static void read_place(char *text, TreeFrame *printed)
         return;
     *in = '\0';
     char *colon = strrchr(text, ':'), *at = colon ? colon + 1 : NULL;
-    if (at && take_fraction(&at, &number) && number <= UINT32_MAX) {
+    if (at && take_integer(&at, &number) && number <= UINT32_MAX) {
         *colon = '\0';
         printed->frame.file = text;
         printed->frame.line = (uint32_t)number;
@@ -76,9 +76,9 @@ static uint32_t first_step_in(char *text, uint64_t count)
 {
     char *at = strrchr(text, ' ');
     uint64_t first, last;
-    if (!at || !take_text(&at, " ") || !take_fraction(&at, &first))
+    if (!at || !take_text(&at, " ") || !take_integer(&at, &first))
         return 0;
-    if (!take_text(&at, "-") || !take_fraction(&at, &last))
+    if (!take_text(&at, "-") || !take_integer(&at, &last))
         last = first;
     return !*at && first <= last && last < UINT32_MAX && last - first + 1 == count ? (uint32_t)first
                                                                                    : 0;
@@ -119,7 +119,7 @@ static bool read_tree_line(Dump *dump, char *line, Error *error)
         return true;
     TreeFrame printed = {.is_kernel = take_text(&at, "*")};
     size_t column = (size_t)(at - line);
-    if (!take_fraction(&at, &printed.count) || !take_text(&at, " "))
+    if (!take_integer(&at, &printed.count) || !take_text(&at, " "))
         return FAIL(error, "expected a count and a frame; if the report was pasted or edited, use "
                            "the file as it was saved");
     read_frame(dump, trimmed(at), &printed);
@@ -154,7 +154,7 @@ static bool begin_thread(Dump *dump, char *text, size_t column, Error *error)
     char *count = strstr(rest, " sample");
     while (count && count > rest && isdigit((uint8_t)count[-1]))
         count--;
-    if (!count || !take_fraction(&count, &thread.count))
+    if (!count || !take_integer(&count, &thread.count))
         return FAIL(error, "the thread's heading has no number of samples");
     dump->is_idle_thread = strstr(count, "idle time") != NULL;
     call_tree_begin(&dump->tree, thread, column);
@@ -202,7 +202,7 @@ static bool read_header_line(Dump *dump, char *line, Error *error)
         return FAIL(error, "it holds microstackshots, which are too sparse to give times; run "
                            "spindump or sample on the program itself");
     if (target)
-        take_fraction(&target, &dump->target);
+        take_integer(&target, &dump->target);
     if (duration)
         take_duration(&duration, &dump->duration);
     steps = steps ? strchr(steps, '(') : NULL;

@@ -284,7 +284,7 @@ static char *without_spaces(char *text)
 static bool close_addresses(Document *document, Element *element, char *text, Error *error)
 {
     element->value.first = (uint32_t)document->addresses.count;
-    for (uint64_t address; take_fraction(&text, &address); text += strspn(text, " \t\r\n"))
+    for (uint64_t address; take_integer(&text, &address); text += strspn(text, " \t\r\n"))
         if (address) /* A 0 ends the stack. */
             ARRAY_PUSH(&document->addresses, address);
     element->value.second = (uint32_t)document->addresses.count - element->value.first;
@@ -351,7 +351,7 @@ static bool close_value(Document *document, Element *element, char *text, Error 
     case TAG_BINARY:
         return true;
     default:
-        return (take_fraction(&text, &value->number) && !*text) || !document->is_in_profile_table ||
+        return (take_integer(&text, &value->number) && !*text) || !document->is_in_profile_table ||
                FAIL(error, "a time, weight or id is not a whole number, so the file is damaged");
     }
 }

@@ -134,12 +134,19 @@ static const char *symbol_of(const Pprof *pprof, size_t frame)
         .symbol;
 }
 
-static bool is_of_profiler(const char *symbol)
+/* Some writers put a file and line before the name. */
+static bool begins_with_path(const char *symbol, const char *path)
 {
-    static const char *const parts[] = {"backtrace::", "<pprof::", "perf_signal_handler",
-                                        "sigtramp", "__restore_rt"};
+    enum { LONGEST_BEGINNING = 256 };
+    return memmem(symbol, strnlen(symbol, LONGEST_BEGINNING), path, strlen(path));
+}
+
+static bool is_of_handler(const char *symbol)
+{
+    static const char *const parts[] = {"<pprof::", "perf_signal_handler", "sigtramp",
+                                        "__restore_rt"};
     for (size_t i = 0; i < LENGTH_OF(parts); i++)
-        if (strstr(symbol, parts[i]))
+        if (begins_with_path(symbol, parts[i]))
             return true;
     return false;
 }
@@ -151,9 +158,10 @@ static void trim_frames(Pprof *pprof)
     Profile *profile = pprof->tables.reading->profile;
     IndexArray *frames = &pprof->frames.locations;
     size_t own = 0;
-    for (size_t i = 0;
-         i < frames->count && i < HANDLER_DEPTH && strstr(symbol_of(pprof, 0), "backtrace::"); i++)
-        if (is_of_profiler(symbol_of(pprof, i)))
+    bool is_unwinding =
+        frames->count && begins_with_path(symbol_of(pprof, 0), "backtrace::backtrace::");
+    for (size_t i = 0; is_unwinding && i < frames->count && i < HANDLER_DEPTH; i++)
+        if (is_of_handler(symbol_of(pprof, i)))
             own = i + 1;
     if (own)
         memmove(frames->items, frames->items + own, (frames->count -= own) * sizeof *frames->items);

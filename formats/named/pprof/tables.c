@@ -67,7 +67,11 @@ static PprofRow *row_with(const PprofTables *tables, uint64_t field, uint64_t id
 
 static Bytes bytes_of_hex(Arena *arena, const char *text)
 {
-    size_t size = strspn(text, "0123456789abcdefABCDEF") == strlen(text) ? strlen(text) / 2 : 0;
+    enum { LONGEST_ID = 128 };
+    size_t length = strnlen(text, LONGEST_ID + 1);
+    if (length > LONGEST_ID || strspn(text, "0123456789abcdefABCDEF") != length)
+        return (Bytes){0};
+    size_t size = length / 2;
     uint8_t *bytes = (uint8_t *)arena_string(arena, text);
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)strtoul((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Beside moving a range. A copy also takes memory. */
+enum { COST_OF_COPY = 32 };
+
 CodeMap *code_map_share(CodeMap *map)
 {
     if (map)
@@ -32,7 +35,7 @@ size_t code_map_add(CodeMap **map, MappedRange range)
 {
     bool is_shared = !*map || (*map)->users > 1;
     CodeMap *own = *map = is_shared ? own_copy(*map) : *map;
-    size_t copied = is_shared ? own->ranges.count : 0;
+    size_t copied = is_shared ? COST_OF_COPY * own->ranges.count : 0;
     ARRAY_RESERVE(&own->ranges, 2);
     MappedRange *ranges = own->ranges.items, parts[3];
     size_t first = position_of(own, range.end - 1), end = first, count = 0;

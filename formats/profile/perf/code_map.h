@@ -16,7 +16,7 @@ typedef struct {
 } CodeMap;
 
 CodeMap *code_map_share(CodeMap *map);
-/* Returns the number of ranges that it had to move or copy. */
+/* Returns its cost, in ranges moved. */
 size_t code_map_add(CodeMap **map, MappedRange range);
 /* NULL if the address is in none. */
 const MappedRange *code_map_find(const CodeMap *map, uint64_t address);

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 /* Without terms, as in "cycles/freq=99/", and without modifiers, as in "cycles:u". A tracepoint's
- * name also has a colon, and "cpu_core/cycles/" names a unit first. */
+ * name also has a colon, and "cpu/cycles/" names a unit first. */
 static const char *plain_name(const char *name, Arena *arena)
 {
     const char *first_slash = strchr(name, '/'), *last_slash = strrchr(name, '/');
@@ -19,6 +19,18 @@ static const char *plain_name(const char *name, Arena *arena)
         length = (size_t)(colon - name);
     }
     return length ? arena_copy(arena, name, length) : name;
+}
+
+const char *perf_event_on_any_core(const char *name, Arena *arena)
+{
+    if (!text_starts_with(name, "cpu_core/") && !text_starts_with(name, "cpu_atom/") &&
+        !text_starts_with(name, "cpu_lowpower/"))
+        return name;
+    const char *event = strchr(name, '/') + 1, *modifiers = strrchr(name, '/') + 1;
+    size_t length = strcspn(event, ",=/");
+    if (modifiers == event || event[length] == '=') /* A raw code differs between the kinds. */
+        return name;
+    return arena_format(arena, "%.*s%s%s", (int)length, event, *modifiers ? ":" : "", modifiers);
 }
 
 static bool counts_time(const char *plain)
@@ -36,7 +48,7 @@ static Clock clock_of(const PerfEventName *event, const char *plain)
                    .tick = 1};
 }
 
-Clock *perf_clocks(const PerfEventName *events, size_t count, Arena *arena)
+static Clock *distinct_clocks(const PerfEventName *events, size_t count, Arena *arena)
 {
     Clock *clocks = allocate(count, sizeof *clocks);
     AUTO_FREE uint32_t *kinds = allocate(count, sizeof *kinds);
@@ -60,6 +72,37 @@ Clock *perf_clocks(const PerfEventName *events, size_t count, Arena *arena)
         clocks[i].metric = text_printable(arena, arena_string(arena, metric));
     }
     return clocks;
+}
+
+Clock *perf_clocks(const PerfEventName *events, size_t count, Arena *arena)
+{
+    CLEANUP(string_set_free) StringSet sums = {0};
+    AUTO_FREE uint32_t *place_of_sum = allocate_indexes(count);
+    AUTO_FREE uint32_t *places = allocate(count, sizeof *places);
+    AUTO_FREE PerfEventName *distinct = allocate(count, sizeof *distinct);
+    uint32_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = perf_event_on_any_core(events[i].name, arena);
+        uint32_t own = NO_INDEX;
+        uint32_t *place =
+            name == events[i].name ? &own : &place_of_sum[string_set_add(&sums, name)];
+        if (*place == NO_INDEX)
+            distinct[ *place = kept++] = (PerfEventName){name, events[i].has_periods};
+        places[i] = *place;
+    }
+    AUTO_FREE Clock *shared = distinct_clocks(distinct, kept, arena);
+    Clock *clocks = allocate(count, sizeof *clocks);
+    for (size_t i = 0; i < count; i++)
+        clocks[i] = shared[places[i]];
+    return clocks;
+}
+
+void perf_warn_of_bare_event(Diagnostics *diagnostics, const char *path, const char *event)
+{
+    diagnose(diagnostics, DIAG_PARTIAL_STACKS,
+             "%s: no callers are shown, since %s was recorded without them; record it apart, or "
+             "every event with a call graph",
+             path, event);
 }
 
 bool perf_path_is_program(const char *path)

@@ -191,9 +191,24 @@ static uint32_t *list_clocks(Reader *reader, Recording *model)
             continue;
         ARRAY_PUSH(&model->other_clocks, clocks[i]);
         numbers[i] = (uint32_t)model->other_clocks.count;
-        model->has_stacks |= perf_event_has_stacks(&events->list.items[i]);
     }
     return numbers;
+}
+
+/* Only if every event that has samples has stacks, as any of them may be the one to report. */
+static bool has_stacks(const Reader *reader)
+{
+    const PerfEvent *with = NULL, *without = NULL;
+    FOR_EACH (process, &reader->records.processes.list) {
+        FOR_EACH (trace, &(*process)->recording.traces) {
+            const PerfEvent *event = &reader->header.events.list.items[trace->clock - 1];
+            if (!event->is_dummy)
+                *(perf_event_has_stacks(event) ? &with : &without) = event;
+        }
+    }
+    if (with && without)
+        perf_warn_of_bare_event(reader->reading->diagnostics, reader->reading->path, without->name);
+    return with && !without;
 }
 
 static void complete(const Reader *reader, Recording *recording, const Recording *model,
@@ -221,6 +236,7 @@ static bool hand_over(Reader *reader, Error *error)
     perf_processes_end(all);
     CLEANUP(recording_free) Recording model = {0};
     AUTO_FREE uint32_t *clocks = list_clocks(reader, &model);
+    model.has_stacks = has_stacks(reader);
     all->target = reader->header.target;
     for (size_t i = 0; i < all->list.count; i++) {
         Recording *recording = perf_process_recording(all, all->list.items[i]);

@@ -63,11 +63,13 @@ static bool take_name(PerfRecords *records, const PerfRecord *record, Error *err
     return true;
 }
 
-static void take_fork(PerfRecords *records, Cursor body)
+/* perf makes up a fork for each process that ran before it began. That one has its own code. */
+static void take_fork(PerfRecords *records, const PerfRecord *record)
 {
+    Cursor body = record->body;
     PerfTask processes = take_task(&body),
              threads = take_task(&body); /* The child's, then the parent's. */
-    if (!body.failed)
+    if (!body.failed && !(record->flags & FLAG_IS_EXEC))
         perf_processes_fork(&records->processes, (PerfTask){processes.thread, threads.thread},
                             (PerfTask){processes.process, threads.process});
 }
@@ -162,7 +164,7 @@ bool perf_records_take(void *context, const PerfRecord *record, Error *error)
     case PERF_COMM:
         return take_name(records, record, error);
     case PERF_FORK:
-        take_fork(records, body);
+        take_fork(records, record);
         return true;
     case PERF_LOST:
         cursor_skip(&body, 8);

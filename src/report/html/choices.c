@@ -14,8 +14,8 @@ static void add_clocks(Json *data, const Profile *profile, const uint64_t *divis
         json_number(data, "worth", clock_amount(clock, divisors[i]));
         if (clock->sampling == SAMPLED_AT_RATE)
             json_number(data, "rate", clock->rate);
-        json_mark(data, "isWall", clock_is_part_of(clock, METRIC_WALL));
-        json_mark(data, "isRunning", clock_is_part_of(clock, METRIC_CPU));
+        json_mark(data, "isWall", clock_is_part_of(profile, clock, METRIC_WALL));
+        json_mark(data, "isRunning", clock_is_part_of(profile, clock, METRIC_CPU));
         json_close(data, '}');
     }
     json_close(data, ']');
