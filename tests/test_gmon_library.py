@@ -235,6 +235,18 @@ def test_calls_stand_beside_the_stacks_of_the_recorder(compiler):
     assert functions(document)["main"]["children"] > 0 and not Path("gmon.out").exists()
 
 
+@pytest.mark.skipif(not built_with("RECORDER"), reason="built without record")
+def test_the_recorder_knows_a_function_that_is_inlined_into_itself():
+    Path("fib.c").write_text(
+        """static inline int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+        int main(void) { int (*volatile call)(int) = fib; return call(20) != 6765; }"""
+    )
+    flags = "-O2", HOOKS["gcc"], *library_flags()
+    report("record", "-o", "prof", "--", build(Path("fib.c").resolve(), *flags))
+    found = arcs(snapshot("prof"))
+    assert (found["main", "fib"], found["fib", "fib"]) == (1, 21890)
+
+
 def test_a_program_that_takes_the_signal_gets_no_times():
     program = instrumented("known.c")
     assert "has no times" in run(program, "own-clock").stderr

@@ -140,3 +140,31 @@ def test_a_child_without_the_environment_is_reported_though_the_parent_is_killed
     script = 'env -i "$0" threads; kill -TERM $$'
     record("sh", "-c", script, fragile(), status=-signal.SIGTERM)
     assert "not-recorded" in codes(snapshot("prof"), "warning")
+
+
+def unusual(*flags, **options):
+    return build(SOURCES / "unusual.c", "-O2", "-pthread", *flags, "-ldl", **options)
+
+
+@pytest.mark.parametrize("scene", ["dlerror", "plugin", "interrupt"])
+def test_the_loader_and_an_interrupted_call_behave_as_ever(scene):
+    unusual("-DPLUGIN", "-shared", "-fPIC", output="plugin.so")
+    assert record(unusual(), scene, timeout=30).returncode == 0
+
+
+@pytest.mark.parametrize("way", ["_Exit", "quick_exit"])
+def test_children_are_recorded_however_they_exit(way):
+    record(unusual(), way)
+    assert len(snapshot("prof")["processes"]) == 21
+
+
+def test_a_very_deep_stack_keeps_its_time():
+    record(unusual(), "depths")
+    found = functions(snapshot("prof"))
+    assert inclusive(found["descend"]) == pytest.approx(0.25, abs=0.08)
+
+
+def test_time_spent_stopped_is_no_later_wait():
+    record(unusual(), "stopped")
+    found = functions(snapshot("--metric=wait", "prof"))
+    assert inclusive(found["nap"]) < 0.5 < inclusive(found["<not sampled>"])

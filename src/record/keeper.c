@@ -8,7 +8,9 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -32,7 +34,8 @@ typedef struct {
     Run *run;
     pid_t command;
     int listener, signals, command_descriptor;
-    bool holds_command;
+    atomic_bool holds_command;
+    pthread_mutex_t lock; /* Over the run and what follows here. */
     double start, next_update;
     StartUp *start_up;
     Naming naming;
@@ -44,7 +47,7 @@ static int listen_for_command(const char *run)
     int length =
         snprintf(address.sun_path + 1, sizeof address.sun_path - 1, KEEPER_SOCKET_PREFIX "%s", run);
     socklen_t size = (socklen_t)offsetof(struct sockaddr_un, sun_path) + 1 + (socklen_t)length;
-    int listener = descriptor_set_aside(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0));
+    int listener = descriptor_set_aside(socket(AF_UNIX, SOCK_STREAM, 0));
     if (listener < 0 ||
         (bind(listener, (struct sockaddr *)&address, size) == 0 && !listen(listener, 4)))
         return listener;
@@ -69,8 +72,10 @@ static void replace_earlier(Keeper *keeper)
 static void update(Keeper *keeper)
 {
     double before = seconds_now();
+    pthread_mutex_lock(&keeper->lock);
     replace_earlier(keeper);
     naming_update(&keeper->naming);
+    pthread_mutex_unlock(&keeper->lock);
     double now = seconds_now();
     keeper->next_update = now + naming_interval(now - keeper->start, now - before);
 }
@@ -80,7 +85,8 @@ static void update(Keeper *keeper)
  * only after the tracer has, so we trace it through its last instructions. */
 static void hold_command(Keeper *keeper)
 {
-    keeper->holds_command |= ptrace(PTRACE_SEIZE, keeper->command, NULL, NULL) == 0;
+    if (ptrace(PTRACE_SEIZE, keeper->command, NULL, NULL) == 0)
+        keeper->holds_command = true;
 }
 
 /* Lets a command that we hold run to its end, with any signals that come meanwhile. */
@@ -98,23 +104,36 @@ static void see_command_out(Keeper *keeper)
     }
 }
 
-static void answer(Keeper *keeper)
+static void answer(Keeper *keeper, int caller)
 {
-    int caller = accept(keeper->listener, NULL, NULL);
-    if (caller < 0)
-        return;
     struct ucred peer = {0};
     socklen_t size = sizeof peer;
     char word = 0;
     getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &size);
     if (peer.pid == keeper->command && read(caller, &word, 1) == 1 && word == KEEPER_GREETING) {
+        pthread_mutex_lock(&keeper->lock);
         replace_earlier(keeper);
         start_up_send(keeper->start_up, caller);
+        pthread_mutex_unlock(&keeper->lock);
     } else if (word == KEEPER_FAREWELL) {
         hold_command(keeper);
     }
     close(caller);
     see_command_out(keeper);
+}
+
+/* On a thread of its own, so that a farewell does not wait for names to be written. The thread
+ * never ends, as that would let go of the command. */
+static void *answer_all(void *state)
+{
+    Keeper *keeper = state;
+    for (int caller; (caller = accept(keeper->listener, NULL, NULL)) >= 0 || errno == EINTR;)
+        if (caller >= 0)
+            answer(keeper, caller);
+    close(keeper->listener);
+    for (;;)
+        pause();
+    return NULL;
 }
 
 /* A batch system warns every process of a job with a signal before it kills them all. */
@@ -127,18 +146,20 @@ static void take_warning(Keeper *keeper)
 
 static void wait_for_news(Keeper *keeper)
 {
-    struct pollfd news[] = {{keeper->listener, POLLIN, 0},
-                            {keeper->signals, POLLIN, 0},
+    pthread_mutex_lock(&keeper->lock);
+    struct pollfd news[] = {{keeper->signals, POLLIN, 0},
                             {start_up_descriptor(keeper->start_up), POLLIN, 0},
                             {keeper->command_descriptor, POLLIN, 0}};
+    pthread_mutex_unlock(&keeper->lock);
     double most = keeper->command_descriptor < 0 ? BLIND_SLEEP_MILLISECONDS : INFINITY;
     poll(news, LENGTH_OF(news),
          (int)fmin(most, ceil(fmax(keeper->next_update - seconds_now(), 0) * 1000)));
-    if (news[2].revents)
+    if (news[1].revents) {
+        pthread_mutex_lock(&keeper->lock);
         start_up_collect(keeper->start_up);
+        pthread_mutex_unlock(&keeper->lock);
+    }
     if (news[0].revents)
-        answer(keeper);
-    if (news[1].revents)
         take_warning(keeper);
     if (seconds_now() >= keeper->next_update)
         update(keeper);
@@ -190,6 +211,9 @@ static void settle_in(Keeper *keeper, int ready)
                                      naming_workspace(&keeper->naming));
     keeper->start = seconds_now();
     keeper->next_update = keeper->start + naming_interval(0, 0);
+    pthread_t answerer;
+    if (keeper->listener >= 0 && pthread_create(&answerer, NULL, answer_all, keeper) != 0)
+        close(keeper->listener);
     pid_t self = getpid();
     if (write(ready, &self, sizeof self) < 0 || chdir("/") != 0)
         _exit(EXIT_FAILURE);
@@ -229,7 +253,7 @@ static pid_t fork_unseen(void)
 
 bool keeper_start(Run *run, Error *error)
 {
-    Keeper keeper = {.run = run, .command = getpid()};
+    Keeper keeper = {.run = run, .command = getpid(), .lock = PTHREAD_MUTEX_INITIALIZER};
     int ends[2];
     if (pipe(ends) != 0)
         return FAIL(error, "cannot start a process: %s", strerror(errno));

@@ -77,8 +77,9 @@ static bool is_in_inlined_copy(Call call, const Module *module)
     FrameEntry around;
     if (!eh_frame_find(module, call.to, &around))
         return false;
-    if (call.to - around.start > LONGEST_PROLOGUE)
-        return around.start != call.function || call.to - around.start > 4 * LONGEST_PROLOGUE;
+    if (call.to - around.start >
+        (uintptr_t)LONGEST_PROLOGUE * (around.start == call.function ? 4 : 1))
+        return true;
     uintptr_t hook = call_ending_at(call.to, (const uint8_t *)call.to - 8);
     for (uintptr_t at = around.start + 8; at + 4 < call.to; at++)
         if (call_ending_at(at, (const uint8_t *)at - 8) == hook)

@@ -20,13 +20,6 @@ DECLARE_NEXT(fexecve);
 DECLARE_NEXT(posix_spawn);
 DECLARE_NEXT(posix_spawnp);
 
-/* Looked up now, since exec may first be called from a handler or after vfork. */
-__attribute__((constructor)) static void find_definitions(void)
-{
-    (void)NEXT(execv), (void)NEXT(execve), (void)NEXT(execvp), (void)NEXT(execvpe);
-    (void)NEXT(fexecve);
-}
-
 /* If the first process is killed, nothing else tells of a child's time. */
 static void check_environment(char *const environment[])
 {

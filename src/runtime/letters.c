@@ -116,10 +116,10 @@ static Kill *next_kill(bool is_old)
                            : find_next_version(&next_pthread_kill, "pthread_kill", NEW_VERSION));
 }
 
-/* Looked up now, since these may first be called from a handler. */
+/* As DECLARE_NEXT does. */
 __attribute__((constructor)) static void find_definitions(void)
 {
-    (void)NEXT(raise), (void)next_kill(true), (void)next_kill(false);
+    (void)next_kill(true), (void)next_kill(false);
 }
 
 EXPORT Kill stand_in_new_kill, stand_in_old_kill;

@@ -24,6 +24,7 @@ DECLARE_NEXT(_exit);
 EXPORT pid_t _Fork(void);
 DECLARE_NEXT(_Fork);
 int __cxa_atexit(void (*function)(void *), void *argument, void *library);
+__attribute__((weak)) int __cxa_at_quick_exit(void (*function)(void *), void *library);
 /* glibc has the first, and musl the second. */
 typedef void ForkHandler(void);
 __attribute__((weak)) int __register_atfork(ForkHandler *, ForkHandler *, ForkHandler *, void *);
@@ -75,6 +76,12 @@ static void finish_exit(void *unused)
     finish(RECORDER_EXITED);
 }
 
+static void finish_quick_exit(void *unused)
+{
+    (void)unused;
+    finish(0);
+}
+
 /* It knows neither the watcher's kind of thread nor our probes, which it would report as the
  * program's errors. */
 static bool is_under_valgrind(void)
@@ -99,6 +106,8 @@ static bool start(void)
     else if (pthread_atfork)
         pthread_atfork(NULL, NULL, after_fork_in_child);
     __cxa_atexit(finish_exit, NULL, NULL);
+    if (__cxa_at_quick_exit)
+        __cxa_at_quick_exit(finish_quick_exit, NULL);
     signals_start();
     uint64_t now = read_clock(CLOCK_PROCESS_CPUTIME_ID), first = store_header()->first_clock;
     uint64_t start_up_time = now > first ? now - first : 0;
@@ -129,8 +138,6 @@ bool process_is_recorded(void)
 
 __attribute__((constructor)) static void start_at_the_latest(void)
 {
-    (void)NEXT(_exit); /* Looked up now, since it may first be called from a handler. */
-    (void)NEXT(_Fork);
     process_start();
 }
 
@@ -154,6 +161,11 @@ EXPORT void _exit(int status)
         finish(0);
     NEXT(_exit)(status);
     __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status)
+{
+    _exit(status);
 }
 
 pid_t _Fork(void)

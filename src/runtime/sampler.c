@@ -7,7 +7,7 @@
 #include "runtime/store.h"
 
 enum {
-    /* CPU time that must pass per frame walked, so that very deep stacks are sampled less often. */
+    /* CPU time that must pass per frame walked, before a very deep stack is walked again. */
     TIME_PER_STEP = 2000,
     FREE_STEPS = 50,
     /* Time that no kernel tick has claimed is given out anyway after this many ticks. */
@@ -208,17 +208,27 @@ static int64_t share_of(Sampler *sampler, SignalSource source, int64_t owed)
     return sampler->kernel_time != before || owed > (int64_t)(MOST_TICKS_OWED * tick()) ? owed : 0;
 }
 
+/* Very deep stacks are walked less often, but their time must not go to the shallow ones. */
 static void take_sample(Sampler *sampler, const Interruption *interruption, Stack *stack,
                         uint64_t time)
 {
-    walk_stack(interruption->context, stack);
+    size_t affordable = FREE_STEPS + thinned_period() / TIME_PER_STEP;
+    size_t most_steps = sampler->charged < sampler->next_deep_walk ? affordable : SIZE_MAX;
+    walk_stack(interruption->context, most_steps, stack);
+    sampler->next_walk = sampler->charged + thinned_period() - period();
+    if (stack->steps == most_steps && !stack->is_whole) {
+        STORE(sampler->last_frame, sampler->deep_frame);
+        sampler_give(sampler, sampler->last_frame, time, 0);
+        return;
+    }
     STORE(sampler->last_frame, frames_add_stack(stack, &sampler->trail));
     sampler_give(sampler, sampler->last_frame, time, 1);
     if (sampler->last_frame && !stack->is_whole)
         ADD(store_header()->partial_time, time);
-    uint64_t pause = stack->steps > FREE_STEPS ? (stack->steps - FREE_STEPS) * TIME_PER_STEP : 0;
-    uint64_t thinning = thinned_period() - period();
-    sampler->next_walk = sampler->charged + (pause > thinning ? pause : thinning);
+    if (stack->steps > affordable) {
+        sampler->deep_frame = sampler->last_frame;
+        sampler->next_deep_walk = sampler->charged + (stack->steps - FREE_STEPS) * TIME_PER_STEP;
+    }
 }
 
 void sampler_interrupt(Sampler *sampler, const Interruption *interruption, Stack *stack)

@@ -15,7 +15,8 @@ typedef struct {
     uint64_t kernel_time;      /* kernel_time_by_ticks() at the last tick. */
     uint64_t next_walk;        /* No stack is walked until the thread's clock reaches this. */
     uint64_t held_since;       /* By the thread's clock. */
-    uint32_t last_frame;
+    uint64_t next_deep_walk;   /* Until then, `deep_frame` stands for every very deep stack. */
+    uint32_t last_frame, deep_frame;
     ThreadEntry *thread;
     Routine *routine;
     SampleCache cache;

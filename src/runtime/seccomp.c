@@ -8,12 +8,6 @@
 
 DECLARE_NEXT(prctl);
 
-/* Looked up now, since it may first be called from a handler or after vfork. */
-__attribute__((constructor)) static void find_definition(void)
-{
-    (void)NEXT(prctl);
-}
-
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORT int prctl(int option, ...)
 {

@@ -12,6 +12,7 @@
 typedef int SetMask(int how, const sigset_t *set, sigset_t *old);
 
 static bool is_installed;
+static __typeof__(&sigaction) real_sigaction;
 static struct sigaction program_action; /* Under the lock. */
 static THREAD_LOCAL bool program_blocks;
 THREAD_LOCAL bool has_broken_wait;
@@ -127,20 +128,24 @@ static void handle(int number, siginfo_t *signal, void *context)
         deliver(signal, context);
 }
 
+static int install_handler(bool restarts_calls, struct sigaction *old)
+{
+    struct sigaction action = {.sa_sigaction = handle,
+                               .sa_flags =
+                                   SA_SIGINFO | SA_ONSTACK | (restarts_calls ? SA_RESTART : 0)};
+    memset(&action.sa_mask, 0xff, sizeof action.sa_mask); /* sigfillset leaves out cancellation. */
+    return real_sigaction(SAMPLE_SIGNAL, &action, old);
+}
+
 void signals_start(void)
 {
-    /* Looked up now, since these may first be called from a handler. */
-    (void)NEXT(signal), (void)NEXT(__sysv_signal), (void)NEXT(sigprocmask);
-    (void)NEXT(pthread_sigmask), (void)NEXT(sigaction);
-    struct sigaction action = {.sa_sigaction = handle,
-                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    memset(&action.sa_mask, 0xff, sizeof action.sa_mask); /* sigfillset leaves out cancellation. */
     /* Sanitizers stand in for sigaction and put signals off, but not under glibc's other name. */
     void *direct = NULL;
-    __typeof__(&sigaction) install =
+    real_sigaction =
         find_next(&direct, "__sigaction") ? (__typeof__(&sigaction))direct : NEXT(sigaction);
-    STORE(is_installed, install(SAMPLE_SIGNAL, &action, &program_action) == 0);
-    if (install(SAMPLE_SIGNAL, NULL, &action) == 0)
+    STORE(is_installed, install_handler(true, &program_action) == 0);
+    struct sigaction action;
+    if (real_sigaction(SAMPLE_SIGNAL, NULL, &action) == 0)
         signal_return_address = (uintptr_t)action.sa_restorer;
 }
 
@@ -194,8 +199,11 @@ static struct sigaction exchange_action(const struct sigaction *action)
     SECTION;
     LOCKED;
     struct sigaction old = program_action;
-    if (action)
+    if (action) {
         program_action = *action;
+        /* The program may count on its own signal to interrupt a call. */
+        install_handler(!is_handler(action->sa_handler) || action->sa_flags & SA_RESTART, NULL);
+    }
     return old;
 }
 

@@ -89,7 +89,15 @@ extern Lock main_lock;
 void *find_next(void **cache, const char *name);
 /* The same, but of this version where the C library has it. */
 void *find_next_version(void **cache, const char *name, const char *version);
-#define DECLARE_NEXT(function) static void *next_##function
+/* It is looked up before main. The first call may come from a handler, after vfork, or while
+ * another thread holds the loader's lock and waits for it. */
+#define DECLARE_NEXT(function)                                        \
+    static void *next_##function;                                     \
+    __attribute__((constructor)) static void look_up_##function(void) \
+    {                                                                 \
+        find_next(&next_##function, #function);                       \
+    }                                                                 \
+    _Static_assert(true, "a semicolon follows")
 #define NEXT(function) ((__typeof__(&(function)))find_next(&next_##function, #function))
 
 /* Inside the recorder. Writes the pieces as a warning, if standard error is the file that it was at

@@ -207,6 +207,15 @@ void waits_lose_sight(Waits *waits)
     waits->is_blocked = false;
 }
 
+void waits_note_absence(Waits *waits)
+{
+    HOLDING(waits->lock);
+    if (!waits->is_active)
+        return;
+    waits->frame = waits->is_blocked ? waits->frame : 0;
+    give_rest(waits);
+}
+
 void waits_stop(Waits *waits)
 {
     HOLDING(waits->lock);

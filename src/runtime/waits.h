@@ -40,3 +40,5 @@ void waits_stop(Waits *waits);
 void waits_lose_sight(Waits *waits);
 /* For the watcher. */
 void waits_look(Waits *waits, WaitsWorkroom *room, bool refreshes_name);
+/* For when no look came for long, as in a stopped process. That was no wait at the next stack. */
+void waits_note_absence(Waits *waits);

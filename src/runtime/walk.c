@@ -242,13 +242,13 @@ static bool push(Stack *stack, StackFrame frame)
     return true;
 }
 
-static void walk_from(Walk walk, Stack *stack)
+static void walk_from(Walk walk, size_t most_steps, Stack *stack)
 {
     uintptr_t signal_return = LOAD(signal_return_address);
     stack->depth = 0;
     bool in_program = false;
     Step result = STEP_TAKEN;
-    for (stack->steps = 0; result == STEP_TAKEN && stack->steps < MAX_STEPS; stack->steps++) {
+    for (stack->steps = 0; result == STEP_TAKEN && stack->steps < most_steps; stack->steps++) {
         uintptr_t pc = walk.registers.values[REGISTER_PC];
         bool is_ours = walk.module && walk.module->flags & MODULE_IS_RECORDER;
         /* Where the recorder only passes a call on, the program's stack has no such frame. */
@@ -263,11 +263,11 @@ static void walk_from(Walk walk, Stack *stack)
     stack->is_whole = result == STEP_OUTERMOST;
 }
 
-void walk_stack(const ucontext_t *context, Stack *stack)
+void walk_stack(const ucontext_t *context, size_t most_steps, Stack *stack)
 {
     Walk walk = {0};
     load_context(&walk, context);
-    walk_from(walk, stack);
+    walk_from(walk, most_steps < MAX_STEPS ? most_steps : MAX_STEPS, stack);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the probe writes there. */
@@ -279,5 +279,5 @@ void walk_blocked_stack(uintptr_t stack_pointer, uintptr_t address, char *page, 
     walk.registers.values[REGISTER_SP] = stack_pointer;
     walk.registers.values[REGISTER_PC] = address;
     walk.module = find_module(&walk, address, false);
-    walk_from(walk, stack);
+    walk_from(walk, MAX_STEPS, stack);
 }

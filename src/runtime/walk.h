@@ -23,6 +23,7 @@ typedef struct {
 /* Where the C library has signal handlers return to. Ours sets it. */
 extern uintptr_t signal_return_address;
 
-void walk_stack(const ucontext_t *context, Stack *stack);
+/* It gives up after `most_steps`, or at a limit of its own. */
+void walk_stack(const ucontext_t *context, size_t most_steps, Stack *stack);
 /* Another thread's, of which only this is known. `page` is room for SMALLEST_PAGE bytes. */
 void walk_blocked_stack(uintptr_t stack_pointer, uintptr_t address, char *page, Stack *stack);

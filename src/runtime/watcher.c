@@ -16,6 +16,7 @@
 /* With many threads it looks less often, so as to use a hundredth of one CPU. */
 enum { INTERVAL = 10 * MILLISECOND, REST_PER_WORK = 100, LOOKS_PER_CHORE = 10 };
 enum { MOST_LATENESS = 100 * MICROSECOND, SHORT_REST = 2 * MILLISECOND, MOST_ATTEMPTS = 4 };
+enum { LONGEST_USUAL_DELAY = 100 * MILLISECOND };
 
 static _Alignas(16) char own_stack[32 << 10];
 static WaitsWorkroom room;
@@ -126,7 +127,11 @@ static void keep_looking(void)
     for (unsigned round = 1; !LOAD(must_stop) && !store_has_failed(); round++) {
         uint64_t rest = usual_rest();
         rest = usual_cost * REST_PER_WORK > rest ? usual_cost * REST_PER_WORK : rest;
+        uint64_t overdue = store_now() + 2 * rest + LONGEST_USUAL_DELAY;
         rest_until_punctual(rest, round);
+        for (Thread *thread = store_now() > overdue ? threads_all() : NULL; thread;
+             thread = thread->next)
+            waits_note_absence(&thread->waits);
         usual_cost = (15 * usual_cost + look_at_all(round)) / 16;
     }
 }
