@@ -12,7 +12,6 @@ import pytest
 from pytest import approx
 
 from support.command import FIXTURES, anyprof, build, built_with, codes, error, run, snapshot, tool
-from support.command import self_times
 from support.consumers import export
 
 SOURCES = FIXTURES / "imports"
@@ -380,7 +379,9 @@ def test_other_fields_of_perf_script_change_no_figure(programs, stacks, fields):
         re.findall(r"^ *page-faults\S*\s+\w+ (\S+)", script(path, "-F", "event,ip,sym"), re.M)
     )
     expected.pop("[unknown]", None)
-    found = self_times(snapshot("-", input=script(path, "-F", fields)))
+    found = Counter()
+    for function in snapshot("-", input=script(path, "-F", fields))["functions"]:
+        found[function["symbol"]] += function["self"]
     assert expected and {name: found.get(name) for name in expected} == {
         name: 3 * count for name, count in expected.items()
     }
