@@ -56,6 +56,11 @@ def perf_script():
         perf_record(*options)
         for fields in [], ["-F", "+pid,+srcline"]:
             yield case(run("perf", "script", "-i", "perf.data", *fields).stdout)
+    yield case(
+        "work 7          3 cpu_core/cycles/u:     7f16880bf308 data (//anon)\n"
+        "\t115d step+0x14 (inlined)\n\t115d outer+0x14 (/work)\n\t27304 start (inlined)\n"
+        "\tffffffffffffffff [unknown] ([unknown])\n\n"
+    )
 
 
 def exports(format):
