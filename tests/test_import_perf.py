@@ -328,9 +328,8 @@ def module_times(document):
 def test_inlined_frames_of_perf_script_are_in_the_module_of_their_function(programs):
     path = record(["-N", *DWARF], programs / "sorting")
     text = run("perf", "script", "-i", path).stdout
-    leaves = re.findall(
-        r"^\S.*\n\t +(\w+) .*\(inlined\)\n(?:.*\(inlined\)\n)*?\t +\1 .*/sorting\)", text, re.M
-    )
+    inlined = r"\t +(\w+) .*\(inlined\)\n(?:.*\(inlined\)\n)*?"
+    leaves = re.findall(rf"^\S.*\n{inlined}\t +\1 .*/sorting\)", text, re.M)
     plain = re.findall(r"^\S.*\n\t.*/sorting\)$", text, re.M)
     times = module_times(snapshot("-", input=text))
     assert leaves and "inlined" not in times

@@ -119,19 +119,25 @@ static void give_up(void)
         waits_lose_sight(&thread->waits);
 }
 
+static void note_absence(void)
+{
+    for (Thread *thread = threads_all(); thread; thread = thread->next)
+        waits_note_absence(&thread->waits);
+}
+
 static void keep_looking(void)
 {
     room.sees_stacks = can_see_threads();
-    uint64_t usual_cost = 0;
+    uint64_t usual_cost = 0, woken = store_now();
     ask_to_be_punctual();
     for (unsigned round = 1; !LOAD(must_stop) && !store_has_failed(); round++) {
         uint64_t rest = usual_rest();
         rest = usual_cost * REST_PER_WORK > rest ? usual_cost * REST_PER_WORK : rest;
-        uint64_t overdue = store_now() + 2 * rest + LONGEST_USUAL_DELAY;
         rest_until_punctual(rest, round);
-        for (Thread *thread = store_now() > overdue ? threads_all() : NULL; thread;
-             thread = thread->next)
-            waits_note_absence(&thread->waits);
+        uint64_t now = store_now();
+        if (now - woken > 2 * rest + LONGEST_USUAL_DELAY)
+            note_absence();
+        woken = now;
         usual_cost = (15 * usual_cost + look_at_all(round)) / 16;
     }
 }
