@@ -325,7 +325,7 @@ def module_times(document):
     return times
 
 
-def test_inlined_frames_of_perf_script_are_in_the_module_of_their_function(programs):
+def test_inlined_frames_of_perf_script_have_their_module(programs):
     path = record(["-N", *DWARF], programs / "sorting")
     text = run("perf", "script", "-i", path).stdout
     inlined = r"\t +(\w+) .*\(inlined\)\n(?:.*\(inlined\)\n)*?"
@@ -338,7 +338,9 @@ def test_inlined_frames_of_perf_script_are_in_the_module_of_their_function(progr
 
 @pytest.mark.parametrize("options", [FRAME_POINTERS, ["--call-graph=dwarf,1024"]])
 def test_text_of_stacks_that_were_cut_is_warned_of(programs, threads_run, options):
-    source = """void down(int n) { if (n) down(n - 1); else for (volatile int i = 0; i < 3e7; i++); }
+    source = """void down(int n) {
+        if (n) down(n - 1); else for (volatile int i = 0; i < 3e7; i++);
+    }
     int main(void) { down(200); }"""
     Path("deep.c").write_text(source)
     path = record(["-N", *options], build(Path("deep.c").resolve(), "-O0"))
