@@ -320,3 +320,11 @@ def test_a_metric_named_wall_holds_its_cpu_time_already():
 def test_the_limit_of_events_holds_for_all_parts_of_a_callgrind_file():
     parts = (f"events: e{number}\nfn=main\n1 5\n" for number in range(300))
     assert "256 events" in error(save("many", "".join(parts)))
+
+
+def test_a_snapshot_keeps_a_default_metric_whose_name_is_not_utf_8():
+    text = SCRIPT.replace("cpu-clock", "caf\xe9") + SCRIPT.replace(
+        "1000000 cpu-clock", "5 branches"
+    )
+    Path("script").write_bytes(text.encode("latin-1"))
+    assert snapshot(export("json", "script"))["total"] == 1000000

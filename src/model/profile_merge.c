@@ -150,6 +150,7 @@ static void merge_facts(Profile *profile, const Profile *other)
     const char *preferred = other->default_metric || !other->clocks.count
                                 ? other->default_metric
                                 : other->clocks.items->metric;
+    preferred = preferred ? text_printable(&profile->arena, preferred) : NULL; /* As clocks are. */
     profile->default_metric = later_text(profile, profile->default_metric,
                                          text_compare(preferred, METRIC_CPU) ? preferred : NULL);
     profile->selection = later_text(profile, profile->selection, other->selection);

@@ -62,7 +62,7 @@ enum { OPTIONS = DMGL_PARAMS | DMGL_ANSI };
 static void collect(const char *text, size_t length, void *context)
 {
     Name *name = context;
-    if (!append(name, text, length))
+    if (length && !append(name, text, length)) /* Rust's gives NULL for an empty identifier. */
         _longjmp(name->when_full, 1);
 }
 

@@ -66,6 +66,7 @@ TEST(other_languages)
     check("_ZN4core3fmt5write17h0123456789abcdefE", DEMANGLE_GNU_V3,
           "core::fmt::write::h0123456789abcdef");
     check("_RNvCs1234_5crate4main", DEMANGLE_AUTO, "crate::main");
+    check("_RNvCs1234_04main", DEMANGLE_AUTO, "::main");
     check("_D4math3addFiiZi", DEMANGLE_DLANG, "math.add(int, int)");
     check("_ZN4java4lang6Object4waitEv", DEMANGLE_JAVA, "java.lang.Object.wait()");
     check("pack__step", DEMANGLE_GNAT, "pack.step");
