@@ -74,6 +74,12 @@ def test_a_snapshot_with_a_name_that_is_no_text_opens():
     assert by_name(snapshot("saved.json"), "self")["s\\xf4"] == near(0.25)
 
 
+def test_a_snapshot_of_a_timeline_with_an_impossible_interval_opens():
+    text = apple.spindump(apple.spindump_process(apple.TIMELINE))
+    anyprof("--format=json", "-o", "saved.json", save(text.replace("(10ms", "(10000000000ms")))
+    assert by_name(snapshot("saved.json"), "self")["save"] == near(1e7)
+
+
 def test_spindump_states_what_ran():
     document = view(apple.SPINDUMP)
     assert totals(document, "metrics") == near({"cpu": 1.41, "runnable": 0.1, "wait": 0.69})

@@ -232,7 +232,7 @@ void call_tree_finish(CallTree *tree, TreeWeighing weighing)
     if (program)
         binary_bind(program, reading);
     adding.slice_length = (double)adding.steps_per_slice * 1000 / weighing.rate;
-    tree->process.time_step = (uint32_t)fmin(ceil(adding.slice_length), NO_TIME);
+    tree->process.time_step = (uint32_t)fmin(ceil(adding.slice_length), NO_TIME - 1);
     add_process(&adding, weighing);
     describe_samples(&adding);
     (adding.steps_per_slice ? add_timeline : add_totals)(&adding);
