@@ -111,14 +111,18 @@ def xctrace():
 
 def kept_names():
     """The program is not among the files, so its names come from the folder. They are unpacked,
-    or a checksum would stop each mutation, and the libraries are renamed, as they load slowly."""
+    or a checksum would stop each mutation. The libraries load slowly, so they get other names and
+    ids."""
     shutil.rmtree("run", ignore_errors=True)
     program = work(5000000)
     anyprof("record", "-o", "run", program)
     program.unlink()
-    files = {
-        str(p): p.read_bytes().replace(b".so.", b".no.") for p in Path("run").glob("*.anyprof")
-    }
+    (path,) = Path("run").glob("*.anyprof")
+    data = path.read_bytes().replace(b".so.", b".no.")
+    for library in Path("run").glob("anyprof-names/*.so.*"):
+        build_id = bytes.fromhex(library.stem.rpartition("-")[2])
+        data = data.replace(build_id, build_id[::-1])
+    files = {str(path): data}
     (names,) = Path("run").glob("anyprof-names/work*")
     files[str(names)] = gzip.decompress(names.read_bytes())
     return [among(files, str(names), "run", reports=REPORTS)]
