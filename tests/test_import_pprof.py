@@ -328,3 +328,12 @@ def test_a_snapshot_keeps_a_default_metric_whose_name_is_not_utf_8():
     )
     Path("script").write_bytes(text.encode("latin-1"))
     assert snapshot(export("json", "script"))["total"] == 1000000
+
+
+def test_a_snapshot_opens_though_a_count_of_samples_is_full():
+    types = "0a04 0801 1002 0a04 0803 1004"
+    sample = "1208 10 8080808010 1005"  # 2**32 samples and 5 nanoseconds.
+    names = b"", b"samples", b"count", b"cpu", b"nanoseconds"
+    strings = b"".join(bytes([0x32, len(name)]) + name for name in names)
+    Path("full.pb").write_bytes(bytes.fromhex(types + sample) + strings)
+    assert snapshot(export("json", "full.pb"))["total"] == approx(5e-9)

@@ -43,6 +43,15 @@ static uint64_t count_in(Column column, size_t at)
     return value_count(column.row, column.key, &column.array[at]);
 }
 
+/* A count stops at its largest value, which no index has. */
+static uint32_t sample_count_in(Column column, size_t at)
+{
+    uint64_t count = column.array && column.array[at].type != JSON_NULL ? count_in(column, at) : 0;
+    if (count > UINT32_MAX)
+        fields_fail(column.row, column.key, "is out of range");
+    return (uint32_t)count;
+}
+
 void read_clock(Snapshot *snapshot, Fields *row)
 {
     static const char *const samplings[] = SAMPLING_NAMES;
@@ -132,7 +141,7 @@ void read_series(Snapshot *snapshot, Fields *row)
     for (size_t i = 0; i < count && !row->failed; i++)
         ARRAY_PUSH(&snapshot->profile->samples,
                    (Sample){index_in(locations, i), index_in_or(stacks, i, NO_INDEX), track, clock,
-                            index_in_or(times, i, NO_TIME), index_in_or(counts, i, 0),
+                            index_in_or(times, i, NO_TIME), sample_count_in(counts, i),
                             count_in(weights, i)});
 }
 
